@@ -1,0 +1,1 @@
+"""Fast, local search over other tools' documentation, for coding agents."""

@@ -1,0 +1,1 @@
+"""From a source to its index file in a build folder."""

@@ -1,0 +1,1 @@
+"""One source's SQLite file: the schema, its writer and its reader."""

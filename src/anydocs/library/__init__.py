@@ -1,0 +1,1 @@
+"""The sources being served: where each comes from, and keeping them fresh."""

@@ -1,0 +1,1 @@
+"""A release: its manifest, its download and the cache."""

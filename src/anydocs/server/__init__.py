@@ -1,0 +1,1 @@
+"""The MCP server: schemas, transports and resources."""

@@ -1,0 +1,1 @@
+"""Pure functions over text: pages, sections, passages, anchors, links and words."""
