@@ -12,6 +12,7 @@ class Summary:
     id: str
     title: str
     tags: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
     base_url: str = ""
     pages: int = 0
     passages: int = 0

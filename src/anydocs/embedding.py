@@ -1,0 +1,92 @@
+"""The sentence model: all-MiniLM-L6-v2, quantized, on onnxruntime."""
+
+from __future__ import annotations
+
+import threading
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from anydocs.errors import DamagedIndexError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+DIMENSIONS = 384
+MAX_TOKENS = 256
+_ORIGIN = "https://huggingface.co/Xenova/all-MiniLM-L6-v2/resolve/751bff37182d3f1213fa05d7196b954e230abad9"
+
+
+class ModelFile(NamedTuple):
+    name: str
+    url: str
+    sha256: str
+    size: int
+
+
+MODEL_FILES = (
+    ModelFile(
+        "model-afdb6f1a.onnx",
+        f"{_ORIGIN}/onnx/model_quantized.onnx",
+        "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+        22972370,
+    ),
+    ModelFile(
+        "tokenizer-da0e7993.json",
+        f"{_ORIGIN}/tokenizer.json",
+        "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+        711661,
+    ),
+)
+
+
+def available() -> bool:
+    """Whether this platform could install the runtime."""
+    return all(find_spec(name) for name in ("onnxruntime", "tokenizers"))
+
+
+def has_model(folder: Path) -> bool:
+    return all((folder / file.name).is_file() for file in MODEL_FILES)
+
+
+class Embedder:
+    """Loads on first use, and may be used from many threads at once."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._loading = threading.Lock()
+        self._session: Any = None
+        self._tokenizer: Any = None
+
+    def load(self) -> None:
+        """Raises DamagedIndexError if the model's files cannot be read."""
+        with self._loading:
+            if self._session is not None:
+                return
+            import onnxruntime
+            from tokenizers import Tokenizer
+
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = 1  # one text a core is quicker than one text on all of them
+            options.log_severity_level = 3
+            model, vocabulary = (str(self._folder / file.name) for file in MODEL_FILES)
+            try:
+                tokenizer = Tokenizer.from_file(vocabulary)
+                tokenizer.padding = tokenizer.truncation = None
+                self._tokenizer = tokenizer.compile()
+                self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+            except Exception as error:  # neither library's errors share a narrower base
+                raise DamagedIndexError(f"The model in {self._folder} cannot be loaded: {error}") from error
+
+    def embed(self, text: str) -> NDArray[np.float32]:
+        """A unit vector. One text a call, because the quantized model's output depends on its batch."""
+        import numpy as np
+
+        self.load()
+        ids = self._tokenizer.encode(text[: MAX_TOKENS * 10]).ids
+        row = np.array([ids[:-1][: MAX_TOKENS - 1] + ids[-1:]], dtype=np.int64)
+        inputs = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
+        total = self._session.run(None, inputs)[0][0].sum(axis=0)
+        vector: NDArray[np.float32] = total / np.linalg.norm(total)
+        return vector

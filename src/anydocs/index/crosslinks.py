@@ -1,0 +1,57 @@
+"""Links between one source's pages, rewritten as refs so that an agent can follow them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from urllib.parse import unquote
+
+from anydocs.text.links import loose_key, make_ref, page_key, rewrite_links
+from anydocs.text.page import Page
+
+
+class Crosslinks:
+    def __init__(self, source_id: str, base_url: str, pages: Sequence[Page]) -> None:
+        self.links_in: Counter[str] = Counter()  # by path: how many other pages link there
+        self._source_id = source_id
+        self._by_ref = {make_ref(source_id, page.path): page for page in pages}
+        self._by_address: dict[str, Page] = {}
+        self._anchors: dict[str, dict[str, str]] = {}
+        origin = "/".join(base_url.split("/")[:3])
+        for page in pages:
+            self._by_address.setdefault(_address(base_url + page.path), page)
+        for page in pages:
+            # Some sites write links from the root of their docs as if from the root of the host.
+            for url in filter(None, (page.url, f"{origin}/{page.path}" if page.path != "index" else "")):
+                self._by_address.setdefault(_address(url), page)
+
+    def rewritten(self, page: Page) -> Page:
+        """Doing this twice changes nothing, so a stored page can be indexed again."""
+        linked: set[str] = set()
+
+        def rewrite(link: str) -> str:
+            address, _, fragment = link.partition("#")
+            target = self._by_ref.get(address) or self._by_address.get(_address(address)) if address else page
+            if target is None:
+                return link
+            linked.add(target.path)
+            return make_ref(self._source_id, target.path, self._anchor(target, unquote(fragment)))
+
+        sections = tuple(replace(section, text=rewrite_links(section.text, rewrite)) for section in page.sections)
+        self.links_in.update(linked - {page.path})
+        return replace(page, sections=sections)
+
+    def _anchor(self, page: Page, fragment: str) -> str:
+        """The section that a fragment means; none, and so the whole page, where it means nothing."""
+        if not fragment:
+            return ""
+        if (anchors := self._anchors.get(page.path)) is None:
+            backwards = page.sections[::-1]
+            anchors = {loose_key(section.anchor): section.anchor for section in backwards}
+            anchors |= {alias: section.anchor for section in backwards for alias in section.aliases}
+            anchors |= {section.anchor: section.anchor for section in backwards}
+            self._anchors[page.path] = anchors
+        return anchors.get(fragment) or anchors.get(loose_key(fragment) or fragment, "")
+
+
+def _address(url: str) -> str:
+    return page_key(url.rpartition("://")[2] if url.startswith("http") else url)

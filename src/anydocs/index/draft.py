@@ -1,0 +1,44 @@
+"""Everything that decides an index's content, and its digest, before the costly work of writing it."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from anydocs.embedding import MODEL_FILES
+from anydocs.index.crosslinks import Crosslinks
+from anydocs.index.summary import FORMAT
+from anydocs.sources import Source
+from anydocs.text import words
+from anydocs.text.editions import Editions, read_editions
+from anydocs.text.page import Page
+from anydocs.text.passages import PASSAGE_SIZE, Passage, split_passages
+
+DIGEST_CHARS = 16
+
+
+@dataclass(frozen=True)
+class Draft:
+    source: Source
+    pages: list[Page]
+    passages: list[list[list[Passage]]]  # by page, then by section
+    editions: Editions
+    links_in: list[int]
+    vectors: bool
+    digest: str
+
+
+def draft_index(source: Source, pages: Iterable[Page], *, vectors: bool, passage_size: int = PASSAGE_SIZE) -> Draft:
+    ordered = sorted(pages, key=lambda page: page.path)
+    crosslinks = Crosslinks(source.id, source.base_url or "", ordered)
+    ordered = [crosslinks.rewritten(page) for page in ordered]
+    passages = [[split_passages(section.text, passage_size) for section in page.sections] for page in ordered]
+    editions = read_editions([page.path for page in ordered], version=source.version or "", locale=source.locale or "")
+    model = [file.sha256 for file in MODEL_FILES] if vectors else None
+    digest = hashlib.sha256(json.dumps([FORMAT, source.model_dump(mode="json"), words.SETTINGS, model]).encode())
+    for page, by_section, edition in zip(ordered, passages, editions.pages, strict=True):
+        outline = [(section.level, section.heading, section.anchor, section.aliases) for section in page.sections]
+        cuts = [[(passage.text, passage.variant) for passage in section] for section in by_section]
+        digest.update(json.dumps([page.path, page.url, page.title, page.description, edition, outline, cuts]).encode())
+    links_in = [crosslinks.links_in[page.path] for page in ordered]
+    return Draft(source, ordered, passages, editions, links_in, vectors, digest.hexdigest()[:DIGEST_CHARS])

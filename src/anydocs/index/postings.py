@@ -1,0 +1,75 @@
+"""The word index in the making: for each term, the passages that hold it."""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from anydocs.index import schema
+from anydocs.text.definitions import defined_names
+from anydocs.text.links import plain
+from anydocs.text.page import Page
+from anydocs.text.passages import Passage
+from anydocs.text.words import MAX_TERM_CHARS, terms, token_terms, tokens
+
+MIN_SPELLING_CHARS = 4
+
+
+class Postings:
+    def __init__(self) -> None:
+        self.lengths = array("H")
+        self._passages: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
+        self._marks: defaultdict[str, bytearray] = defaultdict(bytearray)
+        self._tokens: Counter[str] = Counter()
+
+    def add(self, passage: Passage, context: dict[str, int]) -> None:
+        """Passages come in the order of their ids. `context` holds the marks of their title and headings."""
+        text = plain(passage.text)
+        written = tokens(text)
+        self._tokens.update(written)
+        counts = Counter([term for token in written for term in token_terms(token)])
+        marks = dict(context)
+        for term, count in counts.items():
+            marks[term] = marks.get(term, 0) | min(count, schema.COUNT_MASK)
+        for term in terms(" ".join(defined_names(text))):
+            marks[term] = marks.get(term, 0) | schema.DEFINED
+        for language in (*passage.languages, schema.ANY_CODE) if passage.languages else ():
+            marks[schema.code_term(language)] = 1
+        number = len(self.lengths)
+        for term, mark in marks.items():
+            self._passages[term].append(number)
+            self._marks[term].append(mark)
+        self.lengths.append(min(counts.total(), 0xFFFF))
+
+    def packed(self) -> Iterator[tuple[str, int, bytes]]:
+        for term in sorted(self._passages):
+            passages = np.asarray(self._passages[term], np.uint32)
+            yield term, len(passages), schema.pack_postings(passages, bytes(self._marks[term]))
+
+    def spellings(self) -> list[tuple[int, str]]:
+        """By length, each word or name as the pages most often spell it, the commonest first."""
+        usual: dict[str, str] = {}
+        for token, _ in self._tokens.most_common():
+            letters = token.replace("_", "").replace("-", "").replace(".", "")
+            if MIN_SPELLING_CHARS <= len(token) <= MAX_TERM_CHARS and letters.isalpha():
+                usual.setdefault(token.lower(), token)
+        by_length = defaultdict(list)
+        for token in usual.values():
+            by_length[len(token)].append(token)
+        return [(length, " ".join(found)) for length, found in sorted(by_length.items())]
+
+
+def context_marks(page: Page, trail: list[str]) -> dict[str, int]:
+    """`trail` is the headings from the outermost down to the section's own."""
+    file_name = page.path.removesuffix("/index").rpartition("/")[2].replace("-", " ")
+    places = (
+        (f"{page.title} {file_name}", schema.IN_TITLE),
+        (" ".join(trail[:-1]), schema.IN_TRAIL),
+        (trail[-1] if trail else page.title, schema.IN_HEADING),
+    )
+    marks: dict[str, int] = {}
+    for text, mark in places:
+        for term in terms(text):
+            marks[term] = marks.get(term, 0) | mark
+    return marks

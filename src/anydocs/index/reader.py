@@ -1,0 +1,268 @@
+"""Reading an index file."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anydocs.errors import DamagedIndexError
+from anydocs.index import schema
+from anydocs.index.summary import FORMAT, Summary
+from anydocs.index.vectors import WORDS, Ids, Quantizer, Vectors
+from anydocs.text.links import page_key
+from anydocs.text.page import Page, Section, Validators
+
+_BATCH = 2000  # rows read at a time by the methods that go through a whole table
+
+
+class PageRow(NamedTuple):
+    id: int
+    path: str
+    key: str
+    url: str
+    title: str
+    description: str
+    version: str
+    locale: str
+    size: int
+    etag: str
+    last_modified: str
+    first_section: int
+    end_section: int
+    first_passage: int
+    end_passage: int
+
+
+class SectionRow(NamedTuple):
+    id: int
+    page: int
+    level: int
+    heading: str
+    trail: str
+    anchor: str
+    aliases: str
+    size: int
+    first_passage: int
+    end_passage: int
+
+
+class PassageRow(NamedTuple):
+    id: int
+    section: int
+    text: str
+    opener: str
+    closer: str
+    variant: str
+
+
+class Place(NamedTuple):
+    page: PageRow
+    section: SectionRow
+    passage: PassageRow
+
+
+class Index:
+    """May be used from any thread. Every method raises DamagedIndexError if the file cannot be read."""
+
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        self._lock = threading.Lock()
+        try:
+            # immutable: the file never changes once written, so SQLite need not lock or re-check it.
+            uri = f"{file.absolute().as_uri()}?mode=ro&immutable=1"
+            self._db = sqlite3.connect(uri, uri=True, check_same_thread=False)
+        except sqlite3.Error as error:
+            raise self._damaged(error) from error
+        try:
+            self.summary = self._summary()
+        except DamagedIndexError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        with self._lock:
+            self._db.close()
+
+    def __del__(self) -> None:
+        # A replaced index closes when the last call that uses it ends.
+        if hasattr(self, "_db"):
+            self._db.close()
+
+    def check(self) -> None:
+        if (verdict := self._rows("pragma quick_check(1)")[0][0]) != "ok":
+            raise self._damaged(verdict)
+
+    # Pages, sections and passages
+
+    def page(self, number: int) -> PageRow:
+        return PageRow._make(self._rows("select * from pages where id = ?", number)[0])
+
+    def page_at(self, path: str) -> PageRow | None:
+        """By any spelling of its path; the exact one wins."""
+        rows = self._rows("select * from pages where key = ? order by path != ?", page_key(path), path)
+        return PageRow._make(rows[0]) if rows else None
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """Sorted, which is also the order of the pages' ids."""
+        return [path for (path,) in self._rows("select path from pages order by id")]
+
+    def titles(self, pages: Iterable[int]) -> list[str]:
+        sql = "select title from json_each(?) wanted cross join pages on pages.id = wanted.value"
+        return [title for (title,) in self._rows(sql, json.dumps(list(pages)))]
+
+    def sections(self, page: PageRow, *, deepest: int = 6, limit: int = -1) -> list[SectionRow]:
+        sql = "select * from sections where id >= ? and id < ? and level <= ? limit ?"
+        return list(map(SectionRow._make, self._rows(sql, page.first_section, page.end_section, deepest, limit)))
+
+    def section_at(self, page: PageRow, anchor: str) -> SectionRow | None:
+        sql = "select * from sections where id >= ? and id < ? and anchor = ? limit 1"
+        rows = self._rows(sql, page.first_section, page.end_section, anchor)
+        return SectionRow._make(rows[0]) if rows else None
+
+    def passages(self, start: int, end: int) -> Iterator[PassageRow]:
+        """Read a few at a time, since most callers stop early."""
+        step = 12
+        while start < end:
+            rows = self._rows("select * from passages where id >= ? and id < ?", start, min(end, start + step))
+            yield from map(PassageRow._make, rows)
+            start, step = start + step, min(step * 2, _BATCH)
+
+    def texts(self, start: int, end: int) -> list[str]:
+        return [text for (text,) in self._rows("select text from passages where id >= ? and id < ?", start, end)]
+
+    def places(self, passages: Iterable[int]) -> list[Place]:
+        sql = """
+            select pages.*, sections.*, passages.* from json_each(?) wanted
+            cross join passages on passages.id = wanted.value
+            cross join sections on sections.id = passages.section
+            cross join pages on pages.id = sections.page
+        """
+        a = len(PageRow._fields)
+        b = a + len(SectionRow._fields)
+        rows = self._rows(sql, json.dumps(list(passages)))
+        return [Place(PageRow._make(r[:a]), SectionRow._make(r[a:b]), PassageRow._make(r[b:])) for r in rows]
+
+    # Words
+
+    def postings(self, terms: Iterable[str]) -> dict[str, bytes]:
+        """Packed, for those of the terms that the source uses."""
+        sql = "select term, postings from json_each(?) wanted cross join terms on term = wanted.value"
+        return dict(self._rows(sql, json.dumps(list(terms))))
+
+    def frequencies(self, terms: Iterable[str]) -> dict[str, int]:
+        """How many passages hold each of the terms that the source uses."""
+        sql = "select term, passages from json_each(?) wanted cross join terms on term = wanted.value"
+        return dict(self._rows(sql, json.dumps(list(terms))))
+
+    def spellings(self, shortest: int, longest: int) -> list[str]:
+        rows = self._rows("select words from spellings where length between ? and ?", shortest, longest)
+        return [word for (words,) in rows for word in words.split(" ")]
+
+    def runs_holding(self, words: Sequence[str]) -> set[int]:
+        """The runs of passages that may hold all these folded strings of three or more word characters."""
+        trigrams = {word[n : n + 3] for word in words for n in range(len(word) - 2)}
+        query = " ".join(f'"{trigram}"' for trigram in sorted(trigrams)[:64])
+        return {run for (run,) in self._rows("select rowid from trigrams where trigrams match ?", query)}
+
+    # Arrays
+
+    @cached_property
+    def passage_facts(self) -> NDArray[Any]:
+        return self._array("passages", schema.PASSAGE_FACTS)
+
+    @cached_property
+    def page_facts(self) -> NDArray[Any]:
+        return self._array("pages", schema.PAGE_FACTS)
+
+    @cached_property
+    def page_starts(self) -> Ids:
+        """Each page's first passage, and then the number of passages."""
+        return np.concatenate([[0], self.page_facts["passages"].cumsum(dtype=np.intp)])
+
+    @cached_property
+    def passage_vectors(self) -> Vectors:
+        return self._vectors("passage_vectors")
+
+    @cached_property
+    def page_vectors(self) -> Vectors:
+        return self._vectors("page_vectors")
+
+    # For the next build
+
+    def validators(self) -> dict[str, Validators]:
+        return {row[0]: Validators(*row[1:]) for row in self._rows("select path, etag, last_modified from pages")}
+
+    def load_page(self, path: str) -> Page:
+        page = self.page_at(path)
+        if page is None:
+            raise self._damaged(f"it lacks the page {path}")
+        return self._loaded(page)
+
+    def load_pages(self) -> Iterator[Page]:
+        return (self._loaded(self.page(number)) for number in range(self.summary.pages))
+
+    def passages_in_context(self) -> Iterator[tuple[str, str, str, str]]:
+        """Each passage's page title, heading trail, text and variant."""
+        sql = """
+            select title, trail, text, variant from passages
+            cross join sections on sections.id = section cross join pages on pages.id = page
+            where passages.id >= ? and passages.id < ? order by passages.id
+        """
+        for start in range(0, self.summary.passages, _BATCH):
+            yield from self._rows(sql, start, start + _BATCH)
+
+    def introductions(self) -> list[tuple[str, str, str]]:
+        """Each page's title, description and first passage."""
+        return self._rows(
+            "select title, description, text from pages cross join passages on passages.id = first_passage"
+            " order by pages.id"
+        )
+
+    def _loaded(self, page: PageRow) -> Page:
+        by_section = groupby(self.passages(page.first_passage, page.end_passage), lambda passage: passage.section)
+        sections = tuple(
+            Section(row.level, row.heading, row.anchor, "".join(p.text for p in passages), tuple(row.aliases.split()))
+            for row, (_, passages) in zip(self.sections(page), by_section, strict=True)
+        )
+        validators = Validators(page.etag, page.last_modified)
+        return Page(page.path, page.url, page.title, page.description, sections, validators)
+
+    def _summary(self) -> Summary:
+        meta = dict(self._rows("select key, value from meta"))
+        if meta.get("format") != FORMAT:
+            raise self._damaged(f"it has format {meta.get('format')}, and this version of anydocs reads {FORMAT}")
+        try:
+            fields = json.loads(meta["summary"])
+            return Summary(**{name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()})
+        except (KeyError, TypeError, ValueError) as error:
+            raise self._damaged(error) from error
+
+    def _vectors(self, name: str) -> Vectors:
+        quantizer = Quantizer(self._array("mean", np.dtype("<f4")), self._array("spread", np.dtype("<f4")))
+        return Vectors(quantizer, self._array(name, np.dtype(np.uint64)).reshape(-1, WORDS))
+
+    def _array(self, name: str, kind: np.dtype[Any]) -> NDArray[Any]:
+        rows = self._rows("select data from arrays where name = ?", name)
+        if not rows or len(rows[0][0]) % kind.itemsize:
+            raise self._damaged(f"its array {name} is cut off")
+        return np.frombuffer(rows[0][0], kind)
+
+    def _rows(self, sql: str, *values: object) -> list[Any]:
+        try:
+            with self._lock:
+                return self._db.execute(sql, values).fetchall()
+        except sqlite3.Error as error:
+            raise self._damaged(error) from error
+
+    def _damaged(self, cause: object) -> DamagedIndexError:
+        return DamagedIndexError(f"The index {self.file} cannot be read: {cause}. It must be fetched or built again.")

@@ -1,0 +1,163 @@
+"""Writing a draft out as an index file."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+
+from anydocs.embedding import DIMENSIONS, Embedder
+from anydocs.errors import IngestError
+from anydocs.index import schema
+from anydocs.index.draft import Draft
+from anydocs.index.meanings import embed_index
+from anydocs.index.postings import Postings, context_marks
+from anydocs.index.reader import Index
+from anydocs.index.summary import FORMAT, Summary
+from anydocs.text.editions import is_news
+from anydocs.text.links import page_key
+from anydocs.text.page import Page
+from anydocs.text.passages import Passage
+
+
+def write_index(
+    file: Path,
+    draft: Draft,
+    *,
+    embedder: Embedder | None,
+    previous: Index | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Summary:
+    """Write `file`, which the caller moves into place. Raises IngestError when it cannot be written."""
+    if not draft.pages:
+        raise IngestError(f"{draft.source.id} has no pages to index.")
+    summary = _summary(draft)
+    file.unlink(missing_ok=True)
+    try:
+        with closing(sqlite3.connect(file)) as db:
+            db.executescript("pragma journal_mode = off; pragma synchronous = off;" + schema.TABLES)
+            _write_text(db, draft)
+            _write_trigrams(db)
+            _write_summary(db, summary)
+            if embedder and draft.vectors:
+                with closing(Index(file)) as words_only:
+                    quantizer, bits = embed_index(words_only, embedder, previous, progress)
+                cut = summary.passages * DIMENSIONS // 8
+                _write_arrays(db, mean=quantizer.mean.tobytes(), spread=quantizer.spread.tobytes())
+                _write_arrays(db, passage_vectors=bits[:cut], page_vectors=bits[cut:])
+                summary = replace(summary, vectors=True)
+                _write_summary(db, summary)
+            db.execute("vacuum")
+    except sqlite3.Error as error:
+        raise IngestError(f"The index of {draft.source.id} could not be written: {error}.") from error
+    return summary
+
+
+def _summary(draft: Draft) -> Summary:
+    return Summary(
+        id=draft.source.id,
+        title=draft.source.title,
+        tags=tuple(draft.source.tags),
+        aliases=tuple(draft.source.aliases),
+        base_url=draft.source.base_url or "",
+        pages=len(draft.pages),
+        passages=sum(len(section) for page in draft.passages for section in page),
+        versions=draft.editions.versions,
+        locales=draft.editions.locales,
+        digest=draft.digest,
+        changed_at=datetime.now(UTC).isoformat(timespec="seconds"),
+    )
+
+
+def _write_summary(db: sqlite3.Connection, summary: Summary) -> None:
+    rows = {"format": FORMAT, "summary": json.dumps(asdict(summary))}
+    db.executemany("insert or replace into meta values (?, ?)", rows.items())
+    db.commit()
+
+
+def _write_arrays(db: sqlite3.Connection, **arrays: bytes) -> None:
+    db.executemany("insert into arrays values (?, ?)", arrays.items())
+
+
+def _write_text(db: sqlite3.Connection, draft: Draft) -> None:
+    postings = Postings()
+    first_section = 0
+    for number, (page, edition) in enumerate(zip(draft.pages, draft.editions.pages, strict=True)):
+        first_passage = len(postings.lengths)
+        _write_sections(db, number, page, draft.passages[number], first_section, postings)
+        end_section = first_section + len(page.sections)
+        names = (page.path, page_key(page.path), page.url, page.title, page.description)
+        facts = (edition.version, edition.locale, len(page.text.encode()), *page.validators)
+        spans = (first_section, end_section, first_passage, len(postings.lengths))
+        db.execute(f"insert into pages values (?{', ?' * 14})", (number, *names, *facts, *spans))
+        first_section = end_section
+    db.executemany("insert into terms values (?, ?, ?)", postings.packed())
+    db.executemany("insert into spellings values (?, ?)", postings.spellings())
+    passages = np.zeros(len(postings.lengths), schema.PASSAGE_FACTS)
+    passages["terms"] = postings.lengths
+    passages["variant"] = [bool(passage.variant) for page in draft.passages for section in page for passage in section]
+    _write_arrays(db, passages=passages.tobytes(), pages=_page_facts(draft))
+
+
+def _write_sections(
+    db: sqlite3.Connection, number: int, page: Page, passages: list[list[Passage]], first: int, postings: Postings
+) -> None:
+    starts = list(accumulate(map(len, passages), initial=len(postings.lengths)))
+    offsets = list(accumulate((len(section.text.encode()) for section in page.sections), initial=0))
+    ends = [len(passages)] * len(passages)
+    ends[0] = 1  # the introduction is no section's parent
+    trails: list[list[str]] = [[]]
+    parents: list[int] = []
+    for place, section in enumerate(page.sections[1:], 1):
+        while parents and page.sections[parents[-1]].level >= section.level:
+            ends[parents.pop()] = place
+        parents.append(place)
+        trails.append([page.sections[parent].heading for parent in parents])
+    for place, (section, trail, end) in enumerate(zip(page.sections, trails, ends, strict=True)):
+        names = (section.heading, " > ".join(trail), section.anchor, " ".join(section.aliases))
+        spans = (offsets[end] - offsets[place], starts[place], starts[end])
+        db.execute(f"insert into sections values (?{', ?' * 9})", (first + place, number, section.level, *names, *spans))
+        context = context_marks(page, trail)
+        for passage in passages[place]:
+            row = (len(postings.lengths), first + place, passage.text, passage.opener, passage.closer, passage.variant)
+            db.execute("insert into passages values (?, ?, ?, ?, ?, ?)", row)
+            postings.add(passage, context)
+
+
+def _page_facts(draft: Draft) -> bytes:
+    families: dict[str, int] = {}
+    versions, locales = (
+        {name: place for place, name in enumerate(names)} for names in (draft.editions.versions, draft.editions.locales)
+    )
+    rows = [
+        (
+            sum(map(len, passages)),
+            families.setdefault(edition.family, len(families)),
+            min(links_in, 0xFFFF),
+            versions.get(edition.version, -1),
+            locales.get(edition.locale, -1),
+            edition.current,
+            is_news(page.path) or is_news(page.title),
+        )
+        for page, passages, edition, links_in in zip(
+            draft.pages, draft.passages, draft.editions.pages, draft.links_in, strict=True
+        )
+    ]
+    return np.array(rows, schema.PAGE_FACTS).tobytes()
+
+
+def _write_trigrams(db: sqlite3.Connection) -> None:
+    """Only words go in, each once a run: that keeps the table small, and a literal is looked up by its words."""
+    passages = db.execute("select text from passages order by id")
+    number = 0
+    while run := passages.fetchmany(schema.RUN_LENGTH):
+        words = set(re.findall(r"\w{3,}", schema.folded("".join(text for (text,) in run))))
+        db.execute("insert into trigrams (rowid, text) values (?, ?)", (number, "  ".join(sorted(words))))
+        number += 1
+    db.execute("insert into trigrams (trigrams) values ('optimize')")

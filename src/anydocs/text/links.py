@@ -1,0 +1,69 @@
+"""Links and refs. A ref is `source/path#anchor~N`."""
+
+import re
+from collections.abc import Callable
+from urllib.parse import quote, unquote, urljoin
+
+_LINK_OR_CODE = re.compile(
+    r"^(`{3,}).*+\n(?s:.*?)^\1$|\[(?P<label>(?:[^\[\]\n]++|\n(?!\n)|\[[^\[\]\n]*+\]){0,20}+)\]\((?P<target>[^\s()]*+)\)"
+    r"|`[^`\n]++`",
+    re.M,
+)
+_UNSAFE_IN_PATH = re.compile(r'[\s\x00-\x1f#%?()"]')
+_UNSAFE_IN_ANCHOR = re.compile(r'[\s\x00-\x1f%~()"]')
+_PAGE_SUFFIX = re.compile(r"(?:\.html?)?(?:\.mdx?(?:\.txt)?)?$", re.I)
+
+
+def absolute_url(target: str, page_url: str) -> str:
+    """Where a link leads, without tracking parameters; empty for one that leads nowhere a reader can go."""
+    target = re.sub(r"\\(?=\W|_)", "", target).replace("&amp;", "&")
+    if "utm_" in target:
+        target = re.sub(r"(?<=[?&])utm_\w++=[^&#]*+&?", "", target).replace("?#", "#").rstrip("?&")
+    if re.match(r"(?:data|javascript):", target, re.I):
+        return ""
+    try:
+        url = target if target.startswith(("#", "http://", "https://")) else urljoin(page_url, target)
+    except ValueError:
+        return ""
+    return re.sub(r"[\s()]", _escaped, url)
+
+
+def rewrite_links(text: str, rewrite: Callable[[str], str]) -> str:
+    """Replace the target of each link outside code."""
+    if "](" not in text:
+        return text
+    return _LINK_OR_CODE.sub(lambda m: m[0] if m["target"] is None else f"[{m['label']}]({rewrite(m['target'])})", text)
+
+
+def plain(text: str) -> str:
+    """Links reduced to their labels."""
+    if "](" not in text:
+        return text
+    return _LINK_OR_CODE.sub(lambda m: m[0] if m["target"] is None else m["label"], text)
+
+
+def page_key(path: str) -> str:
+    """What the spellings of one page have in common: `a/b`, `A/b/`, `a/b.md`, `a/b/index.html.md`."""
+    path = unquote(path.partition("?")[0]).strip("/").lower()
+    if "." in path[-8:]:
+        path = _PAGE_SUFFIX.sub("", path)
+    return f"/{path}".removesuffix("/index")[1:]
+
+
+def loose_key(name: str) -> str:
+    """What a heading and every generator's anchor for it have in common."""
+    return re.sub(r"[\W_]+", "", name.lower())
+
+
+def make_ref(source: str, path: str, anchor: str = "", place: int = 0) -> str:
+    page = _UNSAFE_IN_PATH.sub(_escaped, path)
+    fragment = _UNSAFE_IN_ANCHOR.sub(_escaped, anchor) + (f"~{place}" if place else "")
+    return f"{source}/{page}#{fragment}" if fragment else f"{source}/{page}"
+
+
+def public_url(page_url: str, anchor: str) -> str:
+    return f"{page_url}#{quote(anchor, safe='/&+=@$')}" if page_url and anchor else page_url
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return "".join(f"%{byte:02X}" for byte in found[0].encode())

@@ -1,0 +1,77 @@
+"""Text as the terms that are indexed and searched."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+MAX_TERM_CHARS = 64
+STOP_WORDS = frozenset(
+    """a about after again all also am an and any are as at be because been before being but by can cannot could d did
+    do does doing don doesn each for from had has have having he her here him his how i if in into is isn it its itself
+    just ll m may me might more most much must my myself no nor not of on onto or other our ours out over own re s same
+    she should so some such t than that the their them then there these they this those through to too until us ve
+    very via vs want was way we were what when where whether which while who whom whose why will with would you your
+    yours""".split()
+)
+
+_UNSPACED = "\u0e00-\u0e7f\u1100-\u11ff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_PIECE = rf"[^\W{_UNSPACED}]++"
+_TOKEN = re.compile(rf"[{_UNSPACED}]++|(?:(?<![\w-])(?:--?|[@./$]))?{_PIECE}(?:[-./:]{_PIECE})*+(?:\+\+|#(?!\w))?")
+_UNSPACED_RUN = re.compile(rf"[{_UNSPACED}]")
+_HUMPS = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+|[A-Z]|\d+")
+SETTINGS = (1, _TOKEN.pattern, _HUMPS.pattern, sorted(STOP_WORDS))  # part of an index's digest
+_stemmer = Stemmer.Stemmer("english", 0)
+_stemming = threading.Lock()  # a Stemmer must not be used by two threads at once
+
+
+def tokens(text: str) -> list[str]:
+    """Words and identifiers as written: `--max-turns`, `a.b.c`, `@scope/pkg` and `C++` are one token each."""
+    return _TOKEN.findall(text if text.isascii() else unicodedata.normalize("NFKC", text))
+
+
+def terms(text: str) -> list[str]:
+    return [term for token in tokens(text) for term in token_terms(token)]
+
+
+@lru_cache(maxsize=20_000)
+def token_terms(token: str) -> tuple[str, ...]:
+    """The token whole, and then its parts. Stop words give none."""
+    if is_unspaced(token):  # with no spaces to split at, pairs of characters stand in for words
+        return (*(token[n : n + 2] for n in range(len(token) - 1)), *token)
+    if token.isalpha() and token[1:].islower():
+        return () if token.lower() in STOP_WORDS else (stem(token),)[: len(token) <= MAX_TERM_CHARS]
+    words = re.findall(r"[^\W_]+", token)
+    wholes = [token, *re.split(r"[./:@$]", token)] if words != [token] else []
+    found = [whole.lower() for whole in wholes if not whole.isalnum() and len(whole) > 1]
+    for word in words:
+        humps = _HUMPS.findall(word) if word.isascii() and len(word) <= MAX_TERM_CHARS else []
+        parts = [word, *humps] if 1 < len(humps) <= 8 else [word]
+        found += [stem(part) for part in parts if part.lower() not in STOP_WORDS or part == token.upper() != "I"]
+    return tuple(dict.fromkeys(term for term in found if len(term) <= MAX_TERM_CHARS))
+
+
+def stem(word: str) -> str:
+    word = word.lower()
+    if not word.isascii():
+        word = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
+    with _stemming:
+        stemmed: str = _stemmer.stemWord(word)
+    return stemmed
+
+
+def is_unspaced(token: str) -> bool:
+    return not token.isascii() and bool(_UNSPACED_RUN.match(token))
+
+
+def is_identifier(token: str) -> bool:
+    """Whether the spelling marks it as code, not as a word of a sentence."""
+    return bool(re.search(r"^[-@./$]|[_+#]|[a-z][A-Z][a-z]|\w[./:][A-Za-z]{2}|-\w+-", token))
+
+
+def script_of(word: str) -> str:
+    """As Unicode names it: Latin, Hangul, Cyrillic."""
+    name = unicodedata.name(word[0], "LATIN").partition(" ")[0] if word[0].isalpha() else "LATIN"
+    return "CJK" if name == "CJK" else name.partition("-")[0].capitalize()
