@@ -11,6 +11,7 @@ from pathlib import Path
 from anydocs.errors import ConfigError
 
 OPTIONAL_TOOLS = ("answer_question", "ingest_doc", "refresh_index")
+SOURCE_ID = re.compile(r"[a-z][a-z0-9-]{0,63}")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _PACKAGE = Path(__file__).resolve().parent
 
@@ -67,6 +68,10 @@ class Settings:
     def data_dir(self) -> Path:
         """Text that the user handed in, which exists nowhere else."""
         return self._folder("data")
+
+    @property
+    def model_dir(self) -> Path:
+        return self.model or self.cache_dir / "model"
 
     def _folder(self, kind: str) -> Path:
         if self.home:

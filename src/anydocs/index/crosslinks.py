@@ -5,20 +5,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from urllib.parse import unquote
 
+from anydocs.sources import Source
 from anydocs.text.links import loose_key, make_ref, page_key, rewrite_links
 from anydocs.text.page import Page
 
 
 class Crosslinks:
-    def __init__(self, source_id: str, base_url: str, pages: Sequence[Page]) -> None:
+    def __init__(self, source: Source, pages: Sequence[Page]) -> None:
         self.links_in: Counter[str] = Counter()  # by path: how many other pages link there
-        self._source_id = source_id
-        self._by_ref = {make_ref(source_id, page.path): page for page in pages}
+        self._source = source
+        self._by_ref = {make_ref(source.id, page.path): page for page in pages}
         self._by_address: dict[str, Page] = {}
         self._anchors: dict[str, dict[str, str]] = {}
-        origin = "/".join(base_url.split("/")[:3])
+        origin = "/".join(source.base_url.split("/")[:3])
         for page in pages:
-            self._by_address.setdefault(_address(base_url + page.path), page)
+            self._by_address.setdefault(_address(source.base_url + page.path), page)
         for page in pages:
             # Some sites write links from the root of their docs as if from the root of the host.
             for url in filter(None, (page.url, f"{origin}/{page.path}" if page.path != "index" else "")):
@@ -29,12 +30,14 @@ class Crosslinks:
         linked: set[str] = set()
 
         def rewrite(link: str) -> str:
-            address, _, fragment = link.partition("#")
+            address, _, fragment = self._source.rewritten(link).partition("#")
             target = self._by_ref.get(address) or self._by_address.get(_address(address)) if address else page
             if target is None:
-                return link
+                # A stored page may link to one that has since gone.
+                stale = self._source.base_url and link.startswith(f"{self._source.id}/")
+                return self._source.base_url + link.partition("/")[2] if stale else link
             linked.add(target.path)
-            return make_ref(self._source_id, target.path, self._anchor(target, unquote(fragment)))
+            return make_ref(self._source.id, target.path, self._anchor(target, unquote(fragment)))
 
         sections = tuple(replace(section, text=rewrite_links(section.text, rewrite)) for section in page.sections)
         self.links_in.update(linked - {page.path})

@@ -30,10 +30,10 @@ class Draft:
 
 def draft_index(source: Source, pages: Iterable[Page], *, vectors: bool, passage_size: int = PASSAGE_SIZE) -> Draft:
     ordered = sorted(pages, key=lambda page: page.path)
-    crosslinks = Crosslinks(source.id, source.base_url or "", ordered)
+    crosslinks = Crosslinks(source, ordered)
     ordered = [crosslinks.rewritten(page) for page in ordered]
     passages = [[split_passages(section.text, passage_size) for section in page.sections] for page in ordered]
-    editions = read_editions([page.path for page in ordered], version=source.version or "", locale=source.locale or "")
+    editions = read_editions([page.path for page in ordered], version=source.version, locale=source.locale)
     model = [file.sha256 for file in MODEL_FILES] if vectors else None
     digest = hashlib.sha256(json.dumps([FORMAT, source.model_dump(mode="json"), words.SETTINGS, model]).encode())
     for page, by_section, edition in zip(ordered, passages, editions.pages, strict=True):

@@ -242,8 +242,7 @@ class Index:
         if meta.get("format") != FORMAT:
             raise self._damaged(f"it has format {meta.get('format')}, and this version of anydocs reads {FORMAT}")
         try:
-            fields = json.loads(meta["summary"])
-            return Summary(**{name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()})
+            return Summary.from_json(json.loads(meta["summary"]))
         except (KeyError, TypeError, ValueError) as error:
             raise self._damaged(error) from error
 

@@ -32,12 +32,13 @@ def write_index(
     *,
     embedder: Embedder | None,
     previous: Index | None = None,
+    changed_at: str = "",
     progress: Callable[[int, int], None] | None = None,
 ) -> Summary:
     """Write `file`, which the caller moves into place. Raises IngestError when it cannot be written."""
     if not draft.pages:
         raise IngestError(f"{draft.source.id} has no pages to index.")
-    summary = _summary(draft)
+    summary = _summary(draft, changed_at)
     file.unlink(missing_ok=True)
     try:
         with closing(sqlite3.connect(file)) as db:
@@ -59,19 +60,20 @@ def write_index(
     return summary
 
 
-def _summary(draft: Draft) -> Summary:
+def _summary(draft: Draft, changed_at: str) -> Summary:
     return Summary(
         id=draft.source.id,
         title=draft.source.title,
         tags=tuple(draft.source.tags),
         aliases=tuple(draft.source.aliases),
-        base_url=draft.source.base_url or "",
+        base_url=draft.source.base_url,
+        optional=draft.source.optional,
         pages=len(draft.pages),
         passages=sum(len(section) for page in draft.passages for section in page),
         versions=draft.editions.versions,
         locales=draft.editions.locales,
         digest=draft.digest,
-        changed_at=datetime.now(UTC).isoformat(timespec="seconds"),
+        changed_at=changed_at or datetime.now(UTC).isoformat(timespec="seconds"),
     )
 
 

@@ -40,6 +40,7 @@ class Notice:
     """Something for the build's summary that concerns no single page, such as a dead nested index."""
 
     message: str
+    hides_pages: bool = False  # then a page that is no longer listed may still exist, and is kept
 
 
 Outcome = RawPage | Listed | Unchanged | Gone | Failed | Notice

@@ -67,3 +67,8 @@ def public_url(page_url: str, anchor: str) -> str:
 
 def _escaped(found: re.Match[str]) -> str:
     return "".join(f"%{byte:02X}" for byte in found[0].encode())
+
+
+def slug(title: str, limit: int = 80) -> str:
+    """A file name or path for something that has only a title."""
+    return re.sub(r"[\W_]+", "-", title.lower())[:limit].strip("-") or "page"

@@ -44,6 +44,7 @@ _INLINE_TAGS = frozenset(
     "source span strong sub sup td th tt u var video".split()
 )
 _VOID_TAGS = frozenset({"br", "hr", "img", "wbr"})
+_ROW_CHARS = 2000
 _LIQUID = {"tab": "Tab", "endtabs": "Tabs"}
 _CALLOUTS = frozenset({"Warning", "Danger", "Caution"})
 _NAMING = ("title", "label", "name", "path", "query", "body", "header", "param", "caption")
@@ -111,8 +112,7 @@ class Cleaner:
         known = name in _BLOCK_TAGS or name in _INLINE_TAGS or name[0].isupper()
         marked = found["empty"] or "=" in found["attributes"] or name in self._closed
         if name.lower() in _VOID_TAGS:
-            in_row = "|" in found.string[max(0, found.start() - 2000) : found.start()].rpartition("\n")[2][:12]
-            return "" if name.lower() in ("img", "wbr") else " " if in_row else "\n"
+            return "" if name.lower() in ("img", "wbr") else _line_break(found)
         if not (known and marked):
             return found[0]  # a placeholder such as <name>, or a type such as List<String>
         values = attributes(found["attributes"])
@@ -125,7 +125,9 @@ class Cleaner:
         if name == "li" and not found["slash"]:
             return " - "
         alias = _alias(values["id"]) if found["empty"] and values.get("id") else ""
-        return alias + ("`" if name == "code" else " " if name in _BLOCK_TAGS or name in ("td", "th") else "")
+        if name in _BLOCK_TAGS:
+            return alias + _line_break(found)
+        return alias + {"code": "`", "td": " ", "th": " "}.get(name, "")
 
 
 def attributes(text: str) -> dict[str, str]:
@@ -141,6 +143,12 @@ def printable(text: str) -> str:
 
 def _visible(control: re.Match[str]) -> str:
     return " " if control[0].isspace() else ""
+
+
+def _line_break(tag: re.Match[str]) -> str:
+    """A table's row must stay on one line."""
+    line = tag.string[max(0, tag.start() - _ROW_CHARS) : tag.start()].rpartition("\n")[2]
+    return " " if line.lstrip().startswith("|") else "\n"
 
 
 def _alias(own_id: str) -> str:

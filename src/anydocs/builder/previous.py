@@ -1,0 +1,67 @@
+"""The last build, in a folder or at a release URL, which the next one starts from."""
+
+import shutil
+from pathlib import Path
+
+from anydocs import files
+from anydocs.errors import ConfigError, DamagedIndexError, ReleaseError
+from anydocs.index.reader import Index
+from anydocs.release.manifest import Entry, FormatError, Manifest
+from anydocs.release.packing import unpack, verify
+from anydocs.release.remote import MissingError, Remote
+from anydocs.settings import Settings
+from anydocs.sources import is_web_url
+
+
+class Previous:
+    """A release that is absent or of another format counts as empty. One that cannot be reached is a ReleaseError."""
+
+    def __init__(self, where: str, settings: Settings) -> None:
+        self.folder = None if is_web_url(where) else Path(where)
+        self.remote: Remote | None = None
+        if self.folder:
+            if not self.folder.is_dir():
+                raise ConfigError(f"The previous build, {where}, is neither a folder nor an http or https URL.")
+            self.manifest = manifest_or_empty(self.folder)
+            return
+        self.remote = Remote(where.removesuffix("manifest.json").rstrip("/") + "/", token=settings.github_token)
+        try:
+            self.manifest = self.remote.manifest()
+        except (MissingError, FormatError):
+            self.manifest = Manifest()
+
+    def close(self) -> None:
+        if self.remote:
+            self.remote.close()
+
+    def fetch_packed(self, entry: Entry, out: Path) -> None:
+        """Put the source's packed file into `out`. Raises ReleaseError or OSError."""
+        packed = out / entry.packed.name
+        try:
+            return verify(packed, entry.packed)
+        except (OSError, ReleaseError):
+            if self.remote:
+                return self.remote.download(entry.packed, packed)
+        assert self.folder
+        with files.replacing(packed) as draft:
+            shutil.copyfile(self.folder / entry.packed.name, draft)
+            verify(draft, entry.packed)
+
+    def restore(self, entry: Entry, out: Path) -> Index:
+        """Put both of the source's files into `out`, and open it. Raises AnydocsError or OSError."""
+        self.fetch_packed(entry, out)
+        try:
+            index = Index(out / entry.index_name)
+            index.check()
+        except DamagedIndexError:
+            unpack(out / entry.packed.name, entry, out / entry.index_name)
+            return Index(out / entry.index_name)
+        return index
+
+
+def manifest_or_empty(folder: Path) -> Manifest:
+    """A damaged build is built over."""
+    try:
+        return Manifest.read(folder)
+    except ReleaseError:
+        return Manifest()

@@ -1,0 +1,36 @@
+"""What all commands share: UTF-8 output, and errors as messages."""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from anydocs.errors import AnydocsError
+from anydocs.text.markup import printable
+
+HELP_OPTIONS = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
+NOTHING_FOUND, TROUBLE = 1, 2  # exit codes, as grep has them
+
+
+@contextmanager
+def as_messages() -> Iterator[None]:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # click ends quietly on this one
+    except (AnydocsError, OSError) as error:
+        failure = click.ClickException(printable(str(error)))
+        failure.exit_code = TROUBLE
+        raise failure from error
+
+
+class Command(click.Command):
+    def invoke(self, ctx: click.Context) -> Any:
+        with as_messages():
+            return super().invoke(ctx)

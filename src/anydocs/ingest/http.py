@@ -1,0 +1,241 @@
+"""Fetching from a documentation site: politely, within limits, and with private headers kept to their origin."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from email.utils import mktime_tz, parsedate_tz
+from functools import cached_property
+from itertools import islice
+from typing import TypeVar
+
+import httpx
+from protego import Protego
+
+from anydocs import net
+from anydocs.errors import IngestError
+from anydocs.ingest import limits
+from anydocs.ingest.addresses import AddressGuard, Resolver, resolve
+from anydocs.ingest.content import decode, is_html
+from anydocs.sources import VARIABLE, is_web_url
+from anydocs.text.page import NO_VALIDATORS, Validators
+
+CONNECTIONS_PER_HOST = 8
+ATTEMPTS = 3
+BACKOFF_SECONDS = 0.5
+MAX_RETRY_AFTER = 120
+MAX_CRAWL_DELAY = 10
+PREFER_MARKDOWN = "text/markdown, text/html;q=0.9, */*;q=0.5"
+_RETRIED = (408, 429, 500, 502, 503, 504)
+_ROBOTS_BYTES = 2**20
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class ForbiddenError(IngestError):
+    """robots.txt rules the URL out."""
+
+
+@dataclass(frozen=True)
+class Fetched:
+    url: str  # where the redirects ended
+    status: int
+    headers: httpx.Headers
+    body: bytes
+    charset: str | None
+
+    @property
+    def media_type(self) -> str:
+        return str(self.headers.get("Content-Type", "")).partition(";")[0].strip().lower()
+
+    @cached_property
+    def text(self) -> str:
+        return decode(self.body, self.charset, html=self.media_type == "text/html")
+
+    @property
+    def is_html(self) -> bool:
+        return is_html(self.text, declared=self.media_type in ("text/html", "application/xhtml+xml"))
+
+    @property
+    def validators(self) -> Validators:
+        return Validators(self.headers.get("ETag", ""), self.headers.get("Last-Modified", ""))
+
+
+@dataclass
+class _Host:
+    slots: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(CONNECTIONS_PER_HOST))
+    turn: threading.Lock = field(default_factory=threading.Lock)
+    reading_robots: threading.Lock = field(default_factory=threading.Lock)
+    robots: Protego | IngestError | None = None
+    not_before: float = 0
+    delay: float = 0
+
+
+class Fetcher:
+    """May be used from many threads. `named` are the URLs that the user gave; `headers` go to the first one's origin."""
+
+    def __init__(
+        self,
+        named: Iterable[str] = (),
+        *,
+        headers: Mapping[str, str] | None = None,
+        offline: bool = False,
+        transport: httpx.BaseTransport | None = None,
+        resolver: Resolver = resolve,
+    ) -> None:
+        urls = [_parsed(url) for url in named if is_web_url(url)]
+        self._guard = AddressGuard([url.host for url in urls], resolver=resolver, offline=offline)
+        self._private_headers = {_origin(urls[0]): dict(headers or {})} if urls else {}
+        self._client = net.make_client(transport)
+        self._hosts: dict[str, _Host] = {}
+        self._closed = threading.Event()
+
+    def close(self) -> None:
+        self._closed.set()
+        self._client.close()
+
+    def get_page(self, url: str, validators: Validators = NO_VALIDATORS, *, accept: str = PREFER_MARKDOWN) -> Fetched:
+        """Any status is a result. Raises IngestError when there is no whole response."""
+        conditions = {"If-None-Match": validators.etag, "If-Modified-Since": validators.last_modified}
+        headers = {"Accept": accept} | {name: value for name, value in conditions.items() if value and value.isascii()}
+        return self._follow(url, headers, limits.PAGE_BYTES, limits.PAGE_SECONDS)
+
+    def get_listing(self, url: str) -> Fetched:
+        """Raises IngestError for any status but 200."""
+        try:
+            fetched = self._follow(url, {}, limits.LISTING_BYTES, limits.LISTING_SECONDS)
+        except IngestError as error:
+            raise IngestError(f"{url} cannot be read: {error}") from error
+        if fetched.status != 200:
+            raise IngestError(f"{url} answered HTTP {fetched.status}")
+        return fetched
+
+    def announced_sitemaps(self, url: str) -> list[str]:
+        return list(self._robots(_parsed(url)).sitemaps)
+
+    def _follow(self, start: str, headers: dict[str, str], limit: int, seconds: int, *, robots: bool = True) -> Fetched:
+        url = _parsed(start)
+        for _ in range(limits.REDIRECTS + 1):
+            self._guard.check(url.host)
+            if robots and not self._robots(url).can_fetch(str(url), net.AGENT_NAME):
+                raise ForbiddenError("robots.txt forbids it")
+            fetched = self._retried(url, headers | self._private_headers.get(_origin(url), {}), limit, seconds)
+            if fetched.status not in (301, 302, 303, 307, 308) or "Location" not in fetched.headers:
+                return fetched
+            url = _parsed(fetched.headers["Location"], url)
+        raise IngestError(f"it redirects more than {limits.REDIRECTS} times")
+
+    def _retried(self, url: httpx.URL, headers: dict[str, str], limit: int, seconds: int) -> Fetched:
+        host = self._host(url)
+        attempt = 0
+        while True:
+            attempt += 1
+            pause = BACKOFF_SECONDS * attempt
+            try:
+                with host.slots:
+                    self._wait_turn(host)
+                    fetched = self._once(url, headers, limit, seconds)
+            except (httpx.HTTPError, httpx.InvalidURL) as error:
+                if attempt == ATTEMPTS or isinstance(error, httpx.ReadTimeout):
+                    raise IngestError(net.describe(error)) from error
+            else:
+                asked = _retry_after(fetched.headers.get("Retry-After", ""))
+                if fetched.status not in _RETRIED or attempt == ATTEMPTS or asked > MAX_RETRY_AFTER:
+                    return fetched
+                if asked:  # the whole host is asked to wait, not this one page
+                    host.not_before, pause = max(host.not_before, time.monotonic() + asked), 0
+            self._closed.wait(pause)
+
+    def _wait_turn(self, host: _Host) -> None:
+        with host.turn:
+            while (wait := host.not_before - time.monotonic()) > 0 and not self._closed.wait(wait):
+                pass
+            host.not_before = max(host.not_before, time.monotonic() + host.delay)
+        if self._closed.is_set():
+            raise IngestError("the build was stopped")
+
+    def _once(self, url: httpx.URL, headers: dict[str, str], limit: int, seconds: int) -> Fetched:
+        deadline = time.monotonic() + seconds
+        extensions = {"trace": self._guard.watcher(url.raw_host.decode())}
+        with self._client.stream("GET", url, headers=headers | {"Accept-Encoding": "gzip"}, extensions=extensions) as reply:
+            body = bytearray()
+            # Raw, and unpacked below within the limit: httpx's decoders set none.
+            for chunk in [reply.content] if reply.is_stream_consumed else reply.iter_raw():
+                body += chunk
+                if len(body) > limit:
+                    raise limits.too_large(limit)
+                if time.monotonic() > deadline:
+                    raise IngestError(f"it did not end within {seconds} seconds")
+        data = bytes(body)
+        for _ in range(2):  # a .gz file may be compressed once more in transit
+            data = limits.unzipped(data, limit)
+        return Fetched(str(url), reply.status_code, reply.headers, data, reply.charset_encoding)
+
+    def _robots(self, url: httpx.URL) -> Protego:
+        """RFC 9309: a 4xx permits everything; a 5xx or no answer permits nothing."""
+        host = self._host(url)
+        with host.reading_robots:
+            if host.robots is None:
+                address = f"{_origin(url)}/robots.txt"
+                try:
+                    fetched = self._follow(address, {}, _ROBOTS_BYTES, limits.PAGE_SECONDS, robots=False)
+                    if fetched.status >= 500:
+                        raise IngestError(f"HTTP {fetched.status}")
+                    host.robots = Protego.parse(fetched.text if fetched.status == 200 else "")
+                    host.delay = min(host.robots.crawl_delay(net.AGENT_NAME) or 0, MAX_CRAWL_DELAY)
+                except IngestError as error:
+                    host.robots = IngestError(f"{address} gave no answer ({error})")
+        if isinstance(host.robots, IngestError):
+            raise IngestError(str(host.robots))
+        return host.robots
+
+    def _host(self, url: httpx.URL) -> _Host:
+        return self._hosts.get(_origin(url)) or self._hosts.setdefault(_origin(url), _Host())
+
+
+def header_values(templates: Mapping[str, str], environ: Mapping[str, str]) -> dict[str, str]:
+    """Each `${NAME}` replaced by its value, which no message ever repeats."""
+    for name in VARIABLE.findall(" ".join(templates.values())):
+        value = environ.get(name, "").strip()
+        if not (value and value.isascii() and value.isprintable()):
+            raise IngestError(f"the variable {name}, which `headers` names, is unset or is not one line of ASCII")
+    return {name: VARIABLE.sub(lambda m: environ[m[1]].strip(), text) for name, text in templates.items()}
+
+
+def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """In order, and never far ahead of the consumer, so that memory stays flat and stopping early is quick."""
+    remaining = iter(items)
+    pool = ThreadPoolExecutor(CONNECTIONS_PER_HOST)
+    try:
+        ahead = [pool.submit(work, item) for item in islice(remaining, CONNECTIONS_PER_HOST * 3)]
+        while ahead:
+            result = ahead.pop(0).result()
+            ahead += [pool.submit(work, item) for item in islice(remaining, 1)]
+            yield result
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _parsed(url: str, base: httpx.URL | None = None) -> httpx.URL:
+    try:
+        parsed = base.join(url) if base else httpx.URL(url)
+        if parsed.scheme in ("http", "https") and parsed.host:
+            return parsed.copy_with(fragment=None, userinfo=b"") if parsed.fragment or parsed.userinfo else parsed
+    except (httpx.InvalidURL, ValueError):
+        pass
+    raise IngestError(f"{url[:200]!r} is not an http or https URL")
+
+
+def _origin(url: httpx.URL) -> str:
+    return f"{url.scheme}://{url.netloc.decode()}"
+
+
+def _retry_after(value: str) -> float:
+    if value.strip().isdecimal():
+        return float(value)
+    date = parsedate_tz(value)
+    return max(0, mktime_tz(date) - time.time()) if date and date[0] < 10_000 else 0

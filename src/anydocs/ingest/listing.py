@@ -1,0 +1,114 @@
+"""The pages that a source's llms.txt files and sitemaps name, through any nested indexes."""
+
+import re
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from anydocs.errors import IngestError
+from anydocs.ingest import limits
+from anydocs.ingest.exports import is_export
+from anydocs.ingest.http import Fetcher
+from anydocs.ingest.llms_txt import Link, read_links, read_title
+from anydocs.ingest.locations import Location, locate
+from anydocs.ingest.outcomes import Notice
+from anydocs.ingest.sitemap import is_sitemap, read_sitemap
+from anydocs.sources import Source, folder_of, is_web_url
+from anydocs.text.editions import is_locale
+
+_INDEX = re.compile(r"/_llms/|(?<!\.md)\.txt$|/sitemap[^/]*\.(?:md|xml|xml\.gz)$")
+_BUNDLE_NAME = re.compile(r"/llms-(?:full|small|medium|ctx)[^/]*$|/_llms-txt/")
+_BUNDLE_WORDS = re.compile(r"single[- ]file\b.{0,40}\b(?:export|manual|documentation)", re.I)
+
+
+class ExportError(IngestError):
+    """The file holds the pages themselves."""
+
+
+@dataclass
+class Listing:
+    pages: list[tuple[Location, Link]] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+    title: str = ""
+
+
+def list_pages(source: Source, fetcher: Fetcher) -> Listing:
+    """Raises IngestError if an entry cannot be read; a nested index that cannot is reported instead."""
+    listing = Listing()
+    links: list[Link] = []
+    queue = [(url, 0) for url in source.entry]
+    seen = set(source.entry)
+    for url, depth in queue:
+        try:
+            found, children = _read(url, fetcher, listing)
+        except IngestError as error:
+            if depth == 0:
+                raise
+            if not isinstance(error, ExportError):
+                listing.notices.append(Notice(f"a nested index is missing its pages: {error}", hides_pages=True))
+            continue
+        links += [link for link in found if locate(source, link.url)]
+        limits.check_page_count(len(links) // 4)  # repeats are common, so only a flood stops the reading
+        for child in children:
+            if child not in seen and _belongs(source, child, url):
+                seen.add(child)
+                queue.append((child, depth + 1))
+                if depth >= limits.NESTING or len(queue) > limits.LISTINGS:
+                    raise IngestError(f"its indexes nest more than {limits.NESTING} deep or number over {limits.LISTINGS}")
+    listing.pages = _distinct(source, links)
+    limits.check_page_count(len(listing.pages))
+    return listing
+
+
+def _read(url: str, fetcher: Fetcher, listing: Listing) -> tuple[list[Link], list[str]]:
+    fetched = fetcher.get_listing(url)
+    if is_sitemap(fetched.text):
+        try:
+            sitemap = read_sitemap(fetched.text)
+        except IngestError as error:
+            raise IngestError(f"{url} cannot be read: {error}") from error
+        if sitemap.invalid:
+            message = f"{url} has {len(sitemap.invalid)} entries that are not URLs, such as {sitemap.invalid[0][:80]!r}"
+            listing.notices.append(Notice(message))
+        return [Link(page) for page in sitemap.pages], sitemap.children
+    if fetched.is_html:
+        moved = f" redirects to {fetched.url}, which" if fetched.url != url else ""
+        raise IngestError(f"{url}{moved} is a web page, not a list of pages")
+    if is_export(fetched.text):
+        raise ExportError(f"{url} holds the pages themselves, so its strategy is llms-full")
+    listing.title = listing.title or read_title(fetched.text)
+    links = [link for link in read_links(fetched.text, fetched.url) if is_web_url(link.url) and not _is_bundle(link)]
+    indexes = [link.url for link in links if _is_index(link)]
+    return [link for link in links if not _is_index(link)], indexes
+
+
+def _is_index(link: Link) -> bool:
+    return bool(_INDEX.search(urlsplit(link.url).path))
+
+
+def _is_bundle(link: Link) -> bool:
+    return bool(_BUNDLE_NAME.search(link.url) or _BUNDLE_WORDS.search(f"{link.title} {link.description}"))
+
+
+def _belongs(source: Source, index: str, parent: str) -> bool:
+    """Neither another site's index, nor another product's, nor a translation's."""
+    place, base, above = (folder_of(url).partition("://")[2] for url in (index, source.base_url, parent))
+    if source.excludes(index) or not (place.startswith((base, above)) or base.startswith(place)):
+        return False
+    segments = re.sub(r"\.\w+$", "", urlsplit(index).path).split("/")
+    locales = {segment.lower() for segment in segments if is_locale(segment)}
+    wanted = {(source.locale or "en").lower(), *urlsplit(source.base_url).path.lower().split("/")}
+    return index.endswith((".xml", ".gz")) or not locales or any({name, name[:2]} & wanted for name in locales)
+
+
+def _distinct(source: Source, links: list[Link]) -> list[tuple[Location, Link]]:
+    twins = [link.url for link in links if link.url.endswith(".md")]
+    index_twins = sum(url.endswith("/index.md") for url in twins) * 2 > len(twins)
+    pages: dict[str, tuple[Location, Link]] = {}
+    for link in links:
+        if location := locate(source, link.url, index_twins=index_twins):
+            known = pages.setdefault(location.key, (location, link))
+            if location.is_twin and not known[0].is_twin:
+                pages[location.key] = location, known[1] if known[1].title else link
+            elif location.is_twin and location.path != known[0].path and not index_twins:
+                pages.setdefault(f"{location.path}/", (location, link))  # a.md and a/index.md are two files
+    return list(pages.values())

@@ -1,0 +1,47 @@
+"""The links of an llms.txt, in each way that sites write them."""
+
+import html
+import re
+from typing import NamedTuple
+from urllib.parse import urljoin
+
+from anydocs.text.blocks import outside_fences
+from anydocs.text.links import plain
+
+_ITEM = re.compile(
+    r"""\s*+(?:(?P<bullet>[-*+•]|\d++[.)])\s*+)?(?:
+      (?(bullet)[^\[\n]{0,80}?|\**)\[(?P<title>(?:[^\[\]]++|\[[^\[\]]*+\])*+)\]
+        \(\s*+(?:<(?P<angled>[^<>]++)>|(?P<url>(?:[^\s()]++|\([^\s()]*+\))++))(?:\s++"[^"]*+")?\s*+\)\**
+    | <a\s[^<>]*?href=["'](?P<href>[^"'<>]++)["'][^<>]*+>(?P<label>[^<]*+)</a>
+    | (?:Markdown:\s*+|(?(bullet)(?P<name>[^:`\n]{1,100}+):\s++|(?!)))?<?(?P<bare>https?://[^\s<>]*[^\s<>:,])>?
+    )(?P<rest>.*)""",
+    re.X | re.I,
+)
+_BASE_URL = re.compile(r"^[ \t]*+\**Base URL:\**[ \t]*+<?(https?://[^\s>]++)", re.M | re.I)
+
+
+class Link(NamedTuple):
+    url: str
+    title: str = ""
+    description: str = ""
+
+
+def read_links(text: str, fetched_from: str) -> list[Link]:
+    """In order, with repeats. A link inside a sentence or a code span is not a listing."""
+    declared = _BASE_URL.search(text.partition("\n## ")[0])
+    base = declared[1].rstrip("/") + "/" if declared else fetched_from
+    links = []
+    for _, line in outside_fences(text):
+        if item := _ITEM.match(line):
+            target = item["url"] or item["angled"] or item["bare"] or html.unescape(item["href"])
+            title = item["title"] or item["label"] or item["name"] or ""
+            try:
+                links.append(Link(urljoin(base, target), title.strip(), plain(item["rest"][:1000]).strip(" \t:-–—")))
+            except ValueError:
+                continue
+    return links
+
+
+def read_title(text: str) -> str:
+    found = re.search(r"^# +(.+)", text[:2000], re.M)
+    return found[1].strip() if found else ""

@@ -1,0 +1,99 @@
+"""Fetching one page of a site: its Markdown twin if it has one, else the page itself."""
+
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+
+from anydocs.errors import IngestError
+from anydocs.ingest.html_content import WebPage, read_html
+from anydocs.ingest.http import PREFER_MARKDOWN, Fetched, Fetcher, ForbiddenError
+from anydocs.ingest.llms_txt import Link
+from anydocs.ingest.locations import Location, locate, twins
+from anydocs.ingest.outcomes import Failed, Gone, Unchanged
+from anydocs.sources import Source
+from anydocs.text.page import NO_VALIDATORS, RawPage, Validators
+
+PageOutcome = RawPage | Unchanged | Gone | Failed
+_TEXT_TYPES = ("text/markdown", "text/x-markdown", "text/mdx", "text/plain", "text/html", "application/xhtml+xml", "")
+_MISSING_PAGE = "anydocs-checks-for-a-missing-page"
+
+
+def web_page(fetched: Fetched) -> WebPage:
+    """Raises IngestError for HTML past the limits."""
+    untyped = fetched.media_type in ("application/octet-stream", "binary/octet-stream") and "\0" not in fetched.text
+    if fetched.media_type not in _TEXT_TYPES and not untyped:
+        return WebPage(not_a_page=f"it is {fetched.media_type[:60]}")
+    if fetched.is_html:
+        return read_html(fetched.text, fetched.url)
+    return text_page(fetched.text)
+
+
+def text_page(text: str) -> WebPage:
+    opening = text.strip().partition("\n")[0].strip("# ").lower()
+    if not opening:
+        return WebPage(not_a_page="it is empty")
+    if len(text) < 1000 and opening in ("404", "404 not found", "not found", "page not found"):
+        return WebPage(not_a_page="it is an error page")
+    return WebPage(markdown=text)
+
+
+class PageReader:
+    """May be used from many threads."""
+
+    def __init__(self, source: Source, fetcher: Fetcher, known: Mapping[str, Validators]) -> None:
+        self._source = source
+        self._fetcher = fetcher
+        self._known = known
+        self._probing = threading.Lock()
+        self._catch_all: str | None = None
+
+    def read(self, location: Location, link: Link, *, accept: str = PREFER_MARKDOWN) -> tuple[PageOutcome, list[str]]:
+        """What became of the page, and the URLs that it leads to. The outcome has the path where redirects end."""
+        own_url = location.url if location.is_twin else location.listed
+        results = []
+        for url in (*twins(location, self._source.page_suffix), own_url):
+            try:
+                results.append(self._read(url, location, link, accept))
+            except ForbiddenError as error:
+                results.append((Gone(location.path, str(error)), []))
+            except IngestError as error:
+                return Failed(location.path, str(error)), []
+            outcome = results[-1][0]
+            if isinstance(outcome, RawPage | Unchanged):
+                return results[-1]
+            # Object stores answer 403 for a twin that was only guessed at.
+            if isinstance(outcome, Failed) and (location.is_twin or outcome.reason != "HTTP 403"):
+                return results[-1]
+        return results[0] if location.is_twin else results[-1]
+
+    def _read(self, url: str, location: Location, link: Link, accept: str) -> tuple[PageOutcome, list[str]]:
+        validators = self._known.get(location.path, NO_VALIDATORS)
+        fetched = self._fetcher.get_page(url, validators, accept=accept)
+        if fetched.status in (404, 410):
+            return Gone(location.path, f"HTTP {fetched.status}"), []
+        end = locate(self._source, fetched.url) if fetched.url != url else location
+        if end is None:
+            return Gone(location.path, f"it redirects out of the source, to {fetched.url.partition('?')[0]}"), []
+        if fetched.status == 304 and validators != NO_VALIDATORS:
+            return Unchanged(location.path), []
+        if fetched.status != 200:
+            return Failed(location.path, f"HTTP {fetched.status}"), []
+        page = web_page(fetched)
+        links = [page.redirect] if page.redirect else page.links
+        if page.not_a_page:
+            return Gone(location.path, page.not_a_page), links
+        if fetched.is_html and end.key and page.markdown == self._page_for_any_url():
+            return Gone(location.path, "the site gives this same page for any URL"), []
+        path, cited = (location.path, end.url if not end.is_twin else location.url) if end.key == location.key else end[:2]
+        title, description = link.title or page.title, link.description or page.description
+        return RawPage(path, cited, page.markdown, title, description, fetched.url, fetched.validators), links
+
+    def _page_for_any_url(self) -> str:
+        with self._probing:
+            if self._catch_all is None:
+                self._catch_all = ""
+                with suppress(IngestError):
+                    url = self._source.base_url + _MISSING_PAGE
+                    fetched = self._fetcher.get_page(url)
+                    self._catch_all = web_page(fetched).markdown if (fetched.status, fetched.url) == (200, url) else ""
+            return self._catch_all

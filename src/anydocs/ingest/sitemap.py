@@ -1,0 +1,34 @@
+"""The URLs of a sitemap or a sitemap index."""
+
+import re
+from typing import NamedTuple
+
+from lxml import etree
+
+from anydocs.errors import IngestError
+from anydocs.sources import is_web_url
+
+
+class Sitemap(NamedTuple):
+    pages: list[str]
+    children: list[str]
+    invalid: list[str]
+
+
+def is_sitemap(text: str) -> bool:
+    return text.lstrip()[:1] == "<" and bool(re.search(r"<(?:\w+:)?(?:urlset|sitemapindex)\b", text[:5000], re.I))
+
+
+def read_sitemap(text: str) -> Sitemap:
+    """Raises IngestError for broken XML: reading a cut-off list would remove the pages after the cut."""
+    parser = etree.XMLParser(resolve_entities=False, no_network=True)
+    try:
+        root = etree.fromstring(re.sub(r"^\s*<\?xml\s[^>]*>", "", text).strip(), parser)
+    except (etree.XMLSyntaxError, ValueError) as error:
+        raise IngestError(f"it is not well-formed XML: {error}") from error
+    sitemap = Sitemap([], [], [])
+    for entry in root.iterchildren("{*}url", "{*}sitemap"):
+        url = (entry.findtext("{*}loc") or "").strip()
+        kind = sitemap.children if etree.QName(entry).localname == "sitemap" else sitemap.pages
+        (kind if is_web_url(url) else sitemap.invalid).append(url)
+    return sitemap

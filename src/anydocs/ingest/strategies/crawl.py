@@ -1,0 +1,42 @@
+"""`crawl`: follow links below the base URL. Every page is fetched whole each time, as a 304 would hide its links."""
+
+import re
+from collections.abc import Iterator
+
+from anydocs.errors import IngestError
+from anydocs.ingest import limits
+from anydocs.ingest.http import in_parallel
+from anydocs.ingest.llms_txt import Link
+from anydocs.ingest.locations import Location, locate
+from anydocs.ingest.outcomes import Failed, Listed, Notice, Outcome
+from anydocs.ingest.pages import PageReader
+from anydocs.ingest.strategies import Job
+
+# What generators add beside the pages, and the mark of a relative link that feeds on itself.
+_NOT_DOCS = re.compile(r"(?:^|/)(?:_sources|_modules|_static|(?:genindex|py-modindex|search|print)\.html$)|(/[^/]+)\1\1")
+
+
+def read(job: Job) -> Iterator[Outcome]:
+    source = job.source.model_copy(update={"page_suffix": ""})
+    anywhere = source.model_copy(update={"include": (), "exclude": ()})
+    reader = PageReader(anywhere, job.fetcher, {})
+    wave = [location for url in source.entry if (location := locate(anywhere, url))]
+    if not wave:
+        raise IngestError(f"its entry is not a page below its base_url, {source.base_url}")
+    seen = {location.key for location in wave}
+    while wave:
+        yield Listed(len(seen))
+        following: list[Location] = []
+        results = in_parallel(lambda location: reader.read(location, Link(""), accept="text/html, */*;q=0.5"), wave)
+        for location, (outcome, links) in zip(wave, results, strict=True):
+            if isinstance(outcome, Failed):
+                yield Notice(f"the links of {outcome.path} could not be followed", hides_pages=True)
+            if locate(source, location.listed) and locate(source, getattr(outcome, "url", location.listed)):
+                yield outcome
+            for link in links:
+                found = locate(source, link.partition("?")[0])
+                if found and found.key not in seen and not _NOT_DOCS.search(found.path):
+                    seen.add(found.key)
+                    following.append(found)
+            limits.check_page_count(len(seen))
+        wave = following

@@ -1,0 +1,59 @@
+"""`llms-full`: split one file that holds every page."""
+
+from collections import Counter
+from collections.abc import Iterator
+from urllib.parse import urljoin, urlsplit
+
+from anydocs.errors import IngestError
+from anydocs.ingest import limits
+from anydocs.ingest.exports import Piece, is_export, split_export
+from anydocs.ingest.llms_txt import read_links, read_title
+from anydocs.ingest.locations import locate
+from anydocs.ingest.outcomes import Listed, Outcome
+from anydocs.ingest.strategies import Job
+from anydocs.sources import Source
+from anydocs.text.front_matter import split_front_matter
+from anydocs.text.links import slug
+from anydocs.text.page import RawPage
+
+
+def read(job: Job) -> Iterator[Outcome]:
+    pages: list[RawPage] = []
+    for url in job.source.entry:
+        fetched = job.fetcher.get_listing(url)
+        if fetched.is_html:
+            raise IngestError(f"{url} is a web page, not an export")
+        pieces = split_export(fetched.text, job.source.delimiter)
+        if not job.source.delimiter and len(read_links(fetched.text, url)) > 5 and not is_export(fetched.text):
+            raise IngestError(f"{url} only lists pages, so its strategy is llms-txt")
+        limits.check_page_count(len(pages) + len(pieces))
+        pages += export_pages(job.source, pieces)
+    yield Listed(len(pages))
+    yield from pages
+
+
+def export_pages(source: Source, pieces: list[Piece]) -> Iterator[RawPage]:
+    """A page that the export gives no address is named after its title, and has no URL to cite."""
+    taken: Counter[str] = Counter()
+    for piece in pieces:
+        if piece.url:
+            if location := locate(source, _page_url(source, piece.url)):
+                yield RawPage(location.path, location.url, piece.markdown, piece.title)
+            continue
+        title = piece.title or split_front_matter(piece.markdown)[0].get("title") or read_title(piece.markdown)
+        name = slug(title)
+        taken[name] += 1
+        path = name if taken[name] == 1 else f"{name}--{taken[name]}"
+        if source.admits(path):
+            markdown = f"# {piece.title}\n\n{piece.markdown}" if piece.title else piece.markdown
+            yield RawPage(path, "", markdown, title)
+
+
+def _page_url(source: Source, given: str) -> str:
+    if source.url_template:
+        return source.url_template.replace("{path}", given)
+    if "://" in given:
+        return given
+    # A path is written either from the root of the host or from the root of the docs.
+    from_host = f"{given}/".startswith(urlsplit(source.base_url).path)
+    return urljoin(source.base_url, "/") + given.lstrip("/") if from_host else source.base_url + given.lstrip("/")

@@ -1,0 +1,51 @@
+"""`git`: one commit of a repository, read as a folder."""
+
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from anydocs.errors import IngestError
+from anydocs.ingest import limits
+from anydocs.ingest.http import header_values
+from anydocs.ingest.outcomes import Outcome
+from anydocs.ingest.strategies import Job
+from anydocs.ingest.strategies.folder import read_folder
+
+
+def read(job: Job) -> Iterator[Outcome]:
+    for url in job.source.entry:
+        with tempfile.TemporaryDirectory(prefix="anydocs-", ignore_cleanup_errors=True) as folder:
+            _git(job, folder, "init", "--quiet")
+            _git(job, folder, "fetch", "--quiet", "--depth=1", "--no-tags", "--", url, job.source.ref or "HEAD")
+            _git(job, folder, "checkout", "--quiet", "FETCH_HEAD")
+            yield from read_folder(job.source, Path(folder), cite_files=False)
+
+
+def _git(job: Job, folder: str, *arguments: str) -> None:
+    headers = header_values(job.source.headers, job.settings.environ)
+    # By the environment, where other users cannot read a header's value as they could an argument.
+    config = [("http.extraHeader", f"{name}: {value}") for name, value in headers.items()]
+    config += [("http.followRedirects", "false")] * bool(headers)
+    inherited = {k: v for k, v in job.settings.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")}
+    first = int(inherited.get("GIT_CONFIG_COUNT") or 0)
+    environ = inherited | {
+        "GIT_TERMINAL_PROMPT": "0",
+        "GIT_LFS_SKIP_SMUDGE": "1",
+        "GIT_ALLOW_PROTOCOL": "file" if job.settings.offline else "file:git:http:https:ssh",
+        "GIT_CONFIG_COUNT": str(first + len(config)),
+    }
+    for number, (key, value) in enumerate(config, first):
+        environ |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    try:
+        done = subprocess.run(
+            ["git", "-C", folder, *arguments],
+            env=environ,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=limits.LISTING_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise IngestError(f"git could not be run to its end: {error}") from error
+    if done.returncode:
+        raise IngestError(f"git {arguments[0]} failed: {' '.join(done.stderr.decode(errors='replace').split())}")

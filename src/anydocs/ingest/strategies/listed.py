@@ -1,0 +1,32 @@
+"""`llms-txt` and `sitemap`: fetch each page that the entries list. One source may mix both kinds of entry."""
+
+from collections.abc import Iterator
+
+from anydocs.ingest.http import in_parallel
+from anydocs.ingest.listing import list_pages
+from anydocs.ingest.llms_txt import Link
+from anydocs.ingest.locations import Location, locate
+from anydocs.ingest.outcomes import Gone, Listed, Outcome
+from anydocs.ingest.pages import PageOutcome, PageReader
+from anydocs.ingest.strategies import Job
+
+
+def read(job: Job) -> Iterator[Outcome]:
+    listing = list_pages(job.source, job.fetcher)
+    yield from listing.notices
+    yield Listed(len(listing.pages))
+    reader = PageReader(job.source, job.fetcher, job.known)
+    listed = {location.key for location, _ in listing.pages}
+
+    def read_page(page: tuple[Location, Link]) -> PageOutcome:
+        location = page[0]
+        outcome, leads_to = reader.read(*page)
+        if isinstance(outcome, Gone) and len(leads_to) == 1:  # a stub that forwards the reader
+            target = locate(job.source, leads_to[0])
+            if target and target.key not in listed:
+                return reader.read(target, page[1])[0]
+        if outcome.path != location.path and location._replace(path=outcome.path).key in listed:
+            return Gone(location.path, f"it redirects to {outcome.path}")
+        return outcome
+
+    yield from in_parallel(read_page, listing.pages)

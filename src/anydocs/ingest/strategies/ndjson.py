@@ -1,0 +1,90 @@
+"""`ndjson`: a feed with one page a line, gzipped or not, from a URL or a file."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urljoin, urlsplit
+
+from anydocs.errors import IngestError
+from anydocs.ingest import limits
+from anydocs.ingest.content import decode, is_html
+from anydocs.ingest.html_content import read_html
+from anydocs.ingest.http import Fetcher
+from anydocs.ingest.locations import MAX_PATH_CHARS, locate
+from anydocs.ingest.outcomes import Failed, Gone, Listed, Notice, Outcome
+from anydocs.ingest.strategies import Job
+from anydocs.sources import Source, is_web_url
+from anydocs.text.page import RawPage
+
+_USUAL_FIELDS = {
+    "url": ("url", "link", "href", "permalink", "source"),
+    "path": ("path", "slug", "id"),
+    "title": ("title", "name"),
+    "description": ("description", "summary"),
+    "content": ("content", "markdown", "text", "body", "html"),
+}
+
+
+def read(job: Job) -> Iterator[Outcome]:
+    paths: set[str] = set()
+    for entry in job.source.entry:
+        lines = [(n, line) for n, line in enumerate(feed_text(entry, job.fetcher).split("\n"), 1) if line.strip()]
+        limits.check_page_count(len(lines))
+        yield Listed(len(lines))
+        for number, line in lines:
+            try:
+                page = _page(job.source, json.loads(line))
+                if page and page.path in paths:
+                    raise IngestError(f"an earlier line has the path {page.path!r}")
+            except (ValueError, RecursionError, IngestError) as error:
+                yield Failed(f"line {number}", str(error))
+                yield Notice(f"line {number} of {entry} cannot be read", hides_pages=True)
+                continue
+            if page:
+                paths.add(page.path)
+                yield page
+
+
+def feed_text(entry: str, fetcher: Fetcher) -> str:
+    if is_web_url(entry):
+        return fetcher.get_listing(entry).text
+    try:
+        if Path(entry).stat().st_size > limits.LISTING_BYTES:
+            raise limits.too_large(limits.LISTING_BYTES)
+        return decode(limits.unzipped(Path(entry).read_bytes(), limits.LISTING_BYTES))
+    except (OSError, IngestError) as error:
+        raise IngestError(f"{entry} cannot be read: {error}") from error
+
+
+def feed_field(source: Source, record: Any, name: str) -> str:
+    """A mapping such as `meta.url` reaches into nested objects."""
+    for key in [source.fields[name]] if name in source.fields else _USUAL_FIELDS[name]:
+        value = record
+        for step in [key] if isinstance(record, dict) and key in record else key.split("."):
+            value = value.get(step) if isinstance(value, dict) else None
+        if isinstance(value, str | int) and str(value).strip():
+            return str(value).strip()
+    return ""
+
+
+def _page(source: Source, record: Any) -> RawPage | Gone | None:
+    url, path, title, description, text = (feed_field(source, record, name) for name in _USUAL_FIELDS)
+    if not (url or path) or not text:
+        keys = ", ".join(list(record)[:20]) if isinstance(record, dict) else "none"
+        raise IngestError(f"it needs content, and a url or a path; its keys are {keys}, which `fields` can map")
+    url = urljoin(source.base_url, url) if url else ""
+    if url and "path" not in source.fields:
+        location = locate(source, url) if source.base_url else None
+        if source.base_url and not location:
+            return None
+        path = location.path if location else unquote(urlsplit(url).path)
+    path = " ".join(path.encode(errors="replace").decode().split()).strip("/")[:MAX_PATH_CHARS] or "index"
+    if not source.admits(url, path):
+        return None
+    if is_html(text, declared=text.endswith(">") and "\n#" not in text):
+        page = read_html(text, url)
+        if page.not_a_page:
+            return Gone(path, page.not_a_page)
+        text = page.markdown
+    return RawPage(path, "".join(url.split()) if is_web_url(url) else "", text, title, description)

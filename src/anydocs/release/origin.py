@@ -1,0 +1,52 @@
+"""Where the release is, when the user has not said."""
+
+import json
+import re
+
+from anydocs.errors import ConfigError
+from anydocs.settings import Settings, checkout_root
+
+_GITHUB_REPOSITORY = re.compile(r"(?:\w+://)?(?:[^/@]*@)?github\.com(?::\d+)?[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?", re.I)
+
+
+def release_url(settings: Settings) -> str | None:
+    """The folder that holds manifest.json, ending in a slash; None if there is none to be found."""
+    if settings.release_url:
+        if not re.match(r"https?://[^/@\s]+(?:/|$)", settings.release_url, re.I):
+            raise ConfigError("ANYDOCS_RELEASE_URL must be an http or https URL, with no credentials in it.")
+        return settings.release_url.removesuffix("manifest.json").rstrip("/") + "/"
+    return github_release(repository_url() or "")
+
+
+def github_release(repository: str) -> str | None:
+    found = _GITHUB_REPOSITORY.fullmatch(repository)
+    return f"https://github.com/{found[1]}/releases/latest/download/" if found else None
+
+
+def repository_url() -> str | None:
+    """The git URL that this package was installed from, or its checkout's remote, less any credentials."""
+    url = _checkout_remote() if checkout_root() else installed_from().get("git")
+    return re.sub(r"^(https?://)[^/]*@", r"\1", url) if url else None
+
+
+def installed_from() -> dict[str, str]:
+    """By PEP 610: the URL under `git` or `local`, and the `revision` that was asked for."""
+    from importlib.metadata import PackageNotFoundError, distribution
+
+    try:
+        record = json.loads(distribution("anydocs").read_text("direct_url.json") or "{}")
+    except PackageNotFoundError:
+        return {}
+    if "vcs_info" in record:
+        return {"git": record["url"], "revision": record["vcs_info"].get("requested_revision", "")}
+    return {"local": record["url"]} if record else {}
+
+
+def _checkout_remote() -> str | None:
+    import subprocess
+
+    command = ["git", "-C", str(checkout_root()), "config", "--local", "--get", "remote.origin.url"]
+    try:
+        return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8").stdout.strip()
+    except OSError:
+        return None
