@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import threading
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -41,6 +43,7 @@ MODEL_FILES = (
 )
 
 
+@cache
 def available() -> bool:
     """Whether this platform could install the runtime."""
     return all(find_spec(name) for name in ("onnxruntime", "tokenizers"))
@@ -64,6 +67,7 @@ class Embedder:
         with self._loading:
             if self._session is not None:
                 return
+            import numpy  # noqa: F401 - first, as onnxruntime enters it by a submodule, which is not safe across threads
             import onnxruntime
             from tokenizers import Tokenizer
 
@@ -78,6 +82,12 @@ class Embedder:
                 self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
             except Exception as error:  # neither library's errors share a narrower base
                 raise DamagedIndexError(f"The model in {self._folder} cannot be loaded: {error}") from error
+
+    def knows(self, word: str) -> bool:
+        """Whether it is an ordinary English word, which the vocabulary has whole or with one ending."""
+        self.load()
+        ids = self._tokenizer.encode(re.sub(r"(?<=\w{4})(?:s|ed|ing|ly)$", "", word)).ids
+        return word.isascii() and min(len(ids), len(self._tokenizer.encode(word).ids)) == 3
 
     def embed(self, text: str) -> NDArray[np.float32]:
         """A unit vector. One text a call, because the quantized model's output depends on its batch."""

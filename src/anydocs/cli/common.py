@@ -12,6 +12,7 @@ from anydocs.errors import AnydocsError
 from anydocs.text.markup import printable
 
 HELP_OPTIONS = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
+TAKES_DASHES = {"ignore_unknown_options": True}  # a query or a pattern is often a flag
 NOTHING_FOUND, TROUBLE = 1, 2  # exit codes, as grep has them
 
 

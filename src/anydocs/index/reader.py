@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from anydocs.errors import DamagedIndexError
 from anydocs.index import schema
 from anydocs.index.summary import FORMAT, Summary
-from anydocs.index.vectors import WORDS, Ids, Quantizer, Vectors
+from anydocs.index.vectors import WORDS, Floats, Ids, Quantizer, Vectors
 from anydocs.text.links import page_key
 from anydocs.text.page import Page, Section, Validators
 
@@ -73,8 +73,9 @@ class Place(NamedTuple):
 class Index:
     """May be used from any thread. Every method raises DamagedIndexError if the file cannot be read."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, *, on_damage: Callable[[], None] | None = None) -> None:
         self.file = file
+        self._on_damage = on_damage
         self._lock = threading.Lock()
         try:
             # immutable: the file never changes once written, so SQLite need not lock or re-check it.
@@ -111,6 +112,14 @@ class Index:
         rows = self._rows("select * from pages where key = ? order by path != ?", page_key(path), path)
         return PageRow._make(rows[0]) if rows else None
 
+    def page_with_url(self, url: str) -> PageRow | None:
+        rows = self._rows("select * from pages where url = ? limit 1", url) if "://" in url else []
+        return PageRow._make(rows[0]) if rows else None
+
+    def pages_ending(self, key: str) -> list[int]:
+        sql = "select id from pages indexed by pages_by_key where substr(key, -length(?1)) = ?1 order by id"
+        return [number for (number,) in self._rows(sql, f"/{key}")] if key else []
+
     @cached_property
     def paths(self) -> list[str]:
         """Sorted, which is also the order of the pages' ids."""
@@ -137,8 +146,17 @@ class Index:
             yield from map(PassageRow._make, rows)
             start, step = start + step, min(step * 2, _BATCH)
 
-    def texts(self, start: int, end: int) -> list[str]:
-        return [text for (text,) in self._rows("select text from passages where id >= ? and id < ?", start, end)]
+    def encoded_texts(self, start: int, end: int) -> list[bytes]:
+        sql = "select cast(text as blob) from passages where id >= ? and id < ?"
+        return [text for (text,) in self._rows(sql, start, end)]
+
+    def variants(self, start: int, end: int) -> set[str]:
+        sql = "select distinct variant from passages where id >= ? and id < ? and variant != ''"
+        return {variant for (variant,) in self._rows(sql, start, end)}
+
+    def texts_of(self, passages: Iterable[int]) -> list[str]:
+        sql = "select text from json_each(?) wanted cross join passages on passages.id = wanted.value"
+        return [text for (text,) in self._rows(sql, json.dumps(list(passages)))]
 
     def places(self, passages: Iterable[int]) -> list[Place]:
         sql = """
@@ -188,6 +206,29 @@ class Index:
     def page_starts(self) -> Ids:
         """Each page's first passage, and then the number of passages."""
         return np.concatenate([[0], self.page_facts["passages"].cumsum(dtype=np.intp)])
+
+    @cached_property
+    def passage_pages(self) -> Ids:
+        return np.arange(self.summary.pages).repeat(self.page_facts["passages"])
+
+    @cached_property
+    def relative_lengths(self) -> Floats:
+        lengths = self.passage_facts["terms"].astype(np.float32)
+        return lengths / np.float32(lengths.mean() or 1)
+
+    @cached_property
+    def usual_pages(self) -> NDArray[np.bool_]:
+        """False for an old version or a translation of a page that the current, default edition has too."""
+        usual = self.page_facts["current"] & (self.page_facts["locale"] <= 0)
+        covered = np.zeros(self.summary.pages, np.bool_)
+        covered[self.page_facts["family"][usual]] = True
+        mask: NDArray[np.bool_] = usual | ~covered[self.page_facts["family"]]
+        return mask
+
+    @cached_property
+    def usual_passages(self) -> NDArray[np.bool_] | None:
+        """None if all are."""
+        return None if self.usual_pages.all() else self.usual_pages.take(self.passage_pages)
 
     @cached_property
     def passage_vectors(self) -> Vectors:
@@ -264,4 +305,6 @@ class Index:
             raise self._damaged(error) from error
 
     def _damaged(self, cause: object) -> DamagedIndexError:
+        if self._on_damage:
+            self._on_damage()
         return DamagedIndexError(f"The index {self.file} cannot be read: {cause}. It must be fetched or built again.")

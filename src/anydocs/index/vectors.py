@@ -45,6 +45,10 @@ class Vectors:
             total += np.bitwise_count(column ^ word)
         return total
 
+    def best_cosine(self, query: Floats) -> float:
+        """That of the text whose bits are nearest."""
+        return float(self.cosines(query, self.distances(query).argmin(keepdims=True))[0])
+
     def cosines(self, query: Floats, ids: Ids) -> Floats:
         weights = self.quantizer.spread * query
         above = np.unpackbits(self.rows[ids].view(np.uint8), axis=1).astype(np.float32)

@@ -1,0 +1,3 @@
+from anydocs.cli import main
+
+main()

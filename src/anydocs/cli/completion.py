@@ -1,0 +1,20 @@
+"""anydocs completion"""
+
+import click
+from click.shell_completion import get_completion_class
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    """Print the script that completes commands, options and source ids.
+
+    \b
+    Examples:
+      eval "$(anydocs completion bash)"
+      anydocs completion fish | source
+    """
+    completer = get_completion_class(shell)
+    assert completer
+    click.echo(completer(context.find_root().command, {}, "anydocs", "_ANYDOCS_COMPLETE").source())

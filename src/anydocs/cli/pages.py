@@ -1,0 +1,27 @@
+"""anydocs pages"""
+
+import click
+
+from anydocs.cli.ask import json_option, open_sources, part_option, show, source_option
+from anydocs.cli.common import Command
+
+
+@click.command(cls=Command)
+@click.argument("where", metavar="[SOURCE[/PREFIX]]", default="")
+@source_option
+@click.option("--prefix", default="", help="Only pages whose path starts so.")
+@part_option
+@json_option
+def pages(where: str, source: str, prefix: str, part: int, as_json: bool) -> None:
+    """List a source's folders and pages.
+
+    \b
+    Examples:
+      anydocs pages anydocs
+      anydocs pages claude-code/agent-sdk/
+    """
+    named, _, below = (f"{source}/{where}" if source else where).partition("/")
+    snapshot = open_sources(named)
+    from anydocs.replies.listings import list_pages
+
+    show(list_pages(snapshot, named, prefix or below, part), as_json)

@@ -1,0 +1,27 @@
+"""anydocs read"""
+
+import click
+
+from anydocs.cli.ask import json_option, open_sources, part_option, show, source_option
+from anydocs.cli.common import Command
+
+
+@click.command(cls=Command)
+@click.argument("path")
+@source_option
+@click.option("--section", default="", help="A heading, an anchor, or the key of a table's row.")
+@click.option("-q", "--query", default="", help="Only the best passages for this, or the tab in this language.")
+@part_option
+@json_option
+def read(path: str, source: str, section: str, query: str, part: int, as_json: bool) -> None:
+    """Read a page or a section, by its ref, its URL or the end of its path.
+
+    \b
+    Examples:
+      anydocs read anydocs/tools#read_doc
+      anydocs read claude-code/env-vars --section BASH_DEFAULT_TIMEOUT_MS
+    """
+    snapshot = open_sources(source or path.partition("/")[0], guessed=not source)
+    from anydocs.replies.read import read_doc
+
+    show(read_doc(snapshot, path, source, section, part, query), as_json)

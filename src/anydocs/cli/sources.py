@@ -1,0 +1,26 @@
+"""anydocs sources"""
+
+import click
+
+from anydocs.cli.ask import json_option, open_sources, show
+from anydocs.cli.common import Command
+from anydocs.library.library import Library
+from anydocs.settings import Settings
+
+
+@click.command(cls=Command)
+@click.option("--all", "everything", is_flag=True, help="Also list the optional sources that `anydocs add` takes.")
+@json_option
+def sources(everything: bool, as_json: bool) -> None:
+    """List the sources that are served.
+
+    \b
+    Examples:
+      anydocs sources
+      anydocs sources --all
+    """
+    from anydocs.replies.listings import list_sources
+
+    settings = Settings.from_environ()
+    snapshot = Library(settings, also=Library(settings).stock().known).snapshot() if everything else open_sources()
+    show(list_sources(snapshot), as_json)

@@ -1,0 +1,87 @@
+"""The sources as one call sees them. A refresh makes a new snapshot and never changes this one's files."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from anydocs.embedding import Embedder
+from anydocs.errors import DamagedIndexError, NotReadyError, RequestError
+from anydocs.index.reader import Index
+from anydocs.index.summary import Summary
+from anydocs.library.stock import catalogue, summary_of
+from anydocs.search.products import Names
+
+
+@dataclass(frozen=True)
+class Status:
+    busy: str = ""  # what is being fetched or built just now
+    trouble: str = ""  # why the last attempt failed
+
+
+@dataclass(eq=False)
+class Snapshot:
+    sources: Mapping[str, Summary]  # those in scope, whether here yet or not
+    ready: frozenset[str]
+    open_index: Callable[[str], Index]
+    model: Callable[[], Embedder | None] = lambda: None
+    status: Callable[[], Status] = Status
+
+    @classmethod
+    def of(cls, indexes: Sequence[Index], embedder: Embedder | None) -> "Snapshot":
+        by_id = {index.summary.id: index for index in indexes}
+        return cls({name: i.summary for name, i in by_id.items()}, frozenset(by_id), by_id.__getitem__, lambda: embedder)
+
+    def indexes(self, source: str = "", *, tag: str = "") -> list[Index]:
+        """That source, or all that are here. Raises RequestError, NotReadyError or DamagedIndexError."""
+        names = [self._id(source)] if source else list(self.sources)
+        if tag:
+            tags = {own.lower() for name in names for own in self.sources[name].tags}
+            names = [name for name in names if tag.strip().lower() in map(str.lower, self.sources[name].tags)]
+            if not names:
+                raise RequestError(f"No source here has the tag {tag[:50]!r}. The tags are: {', '.join(sorted(tags)) or 'none'}.")
+        if not (here := [name for name in names if name in self.ready]):
+            status = self.status()
+            reason = f"{status.busy} Try again shortly." if status.busy else status.trouble
+            raise NotReadyError(f"The index of {', '.join(names) or 'any source'} is not here yet. {reason}".rstrip())
+        return [self.open_index(name) for name in here]
+
+    def embedder(self, indexes: Sequence[Index]) -> Embedder | None:
+        """None where search must run on words alone."""
+        embedder = self.model() if any(index.summary.vectors for index in indexes) else None
+        try:
+            if embedder:
+                embedder.load()
+        except DamagedIndexError:
+            return None
+        return embedder
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.sources.values())
+
+    @cached_property
+    def absent_names(self) -> Names:
+        """Of the products that are known of but cannot be searched here."""
+        listed = {name: summary_of(source) for name, source in catalogue().items()} | dict(self.sources)
+        return Names(summary for name, summary in listed.items() if name not in self.ready)
+
+    @property
+    def pending_notice(self) -> str:
+        """For a call over all sources, while some are on their way or have failed to come."""
+        missing = [name for name in self.sources if name not in self.ready] if len(self.ready) < len(self.sources) else []
+        busy = self.status().busy if missing else ""
+        return f"Not searched, as they are not here yet: {', '.join(missing)}. {busy}" if busy else ""
+
+    @property
+    def notices(self) -> list[str]:
+        status = self.status()
+        return list(filter(None, (status.busy, status.trouble)))
+
+    def _id(self, source: str) -> str:
+        name = source.strip().lower()
+        if name in self.sources:
+            return name
+        mentions = self.names.mentions(name)
+        if len(mentions) == 1 and mentions[0][1:] == (0, len(name)):
+            return mentions[0].source
+        raise RequestError(f"There is no source {source[:80]!r}. The sources are: {', '.join(self.sources)}.")

@@ -1,0 +1,52 @@
+"""A run of a page's passages, cut into parts that each fit a reply and stand alone as Markdown."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from anydocs.index.reader import Index, PassageRow
+from anydocs.text.markup import END_OF_TABS
+
+
+@dataclass
+class Part:
+    passages: list[PassageRow] = field(default_factory=list)
+    more: bool = False
+    language: str = ""  # the tab that is shown besides the first
+
+    @property
+    def end(self) -> int:
+        return self.passages[-1].id + 1
+
+    @property
+    def text(self) -> str:
+        """A fence or table that the cut goes through is reopened and closed."""
+        pieces = []
+        for hidden, group in groupby(self.passages, self.hides):
+            run = list(group)
+            if hidden:
+                languages = list(dict.fromkeys(passage.variant for passage in run))
+                pieces.append(f'[Also in {", ".join(languages)}: read with query="{languages[0]}"]\n\n')
+            else:
+                pieces += [run[0].opener, *(passage.text for passage in run), run[-1].closer]
+        return "".join(pieces).replace(f"{END_OF_TABS}\n\n[Also", "[Also").rstrip("\n")
+
+    def hides(self, passage: PassageRow) -> bool:
+        return passage.variant not in ("", self.language)
+
+
+def parts(index: Index, start: int, end: int, budget: int, *, language: str = "") -> Iterator[Part]:
+    """Each has at least one passage. Reading starts in the tab of the first, if it is in one."""
+    part, size = Part(language=language), 0
+    for passage in index.passages(start, end):
+        if passage.id == start:
+            language = part.language = language or passage.variant
+        cost = 20 if part.hides(passage) else len(passage.text.encode())
+        if part.passages and size + cost > budget:
+            part.more = True
+            yield part
+            part, size = Part(language=language), 0
+        part.passages.append(passage)
+        size += cost
+    if part.passages:
+        yield part

@@ -1,0 +1,158 @@
+"""A query, across sources, to ranked passages and what must be said about them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from anydocs.embedding import Embedder
+from anydocs.index.reader import Index
+from anydocs.index.vectors import Floats
+from anydocs.search import products, routing, spelling
+from anydocs.search.confidence import confidence, match_signals
+from anydocs.search.filters import Filters, holding_phrases, required, version_in
+from anydocs.search.matches import Matches
+from anydocs.search.query import Query, parse_query
+from anydocs.search.ranking import READ, Hit, rank
+from anydocs.text.words import script_of
+
+_MOST_SUBJECTS = 5
+_FIT_WEIGHT = 1.0
+_CLEARLY_BETTER = 3.0
+
+
+@dataclass
+class Result:
+    query: Query
+    hits: list[Hit] = field(default_factory=list)
+    confidence: float = float("-inf")
+    signals: dict[str, float] = field(default_factory=dict)  # behind the confidence
+    respelled: dict[str, str] = field(default_factory=dict)
+    unknown: list[str] = field(default_factory=list)  # words that the docs never use
+    foreign: list[str] = field(default_factory=list)  # those of them that are not ordinary English
+    phrase_missing: bool = False
+    compared: int = 1  # how many products the leading hits stand for
+
+    @property
+    def weak(self) -> bool:
+        return self.confidence < 0
+
+    @property
+    def scripts_lacking(self) -> list[str]:
+        return sorted({script_of(word) for word in self.unknown} - {"Latin"})
+
+
+@dataclass
+class Search:
+    """One call's search. `text` has passed `checked`."""
+
+    text: str
+    indexes: Sequence[Index]
+    names: products.Names
+    embedder: Embedder | None
+    filters: Filters = field(default_factory=Filters)
+    limit: int = 8
+    _vectors: dict[str, Floats] = field(default_factory=dict)
+
+    def run(self) -> Result:
+        by_id = {index.summary.id: index for index in self.indexes}
+        mentions = [mention for mention in self.names.mentions(self.text) if mention.source in by_id]
+        if not mentions:
+            return self._anywhere()
+        subjects = products.subjects(self.text, mentions, by_id)[:_MOST_SUBJECTS]
+        query = parse_query(products.without(self.text, [m for m in mentions if m.source in subjects]))
+        result = _side_by_side([self._in_source(by_id[name], query) for name in subjects])
+        if result.weak and len(by_id) > len(subjects):  # the name may have been meant as a plain word
+            other = self._anywhere()
+            if not other.weak and other.confidence > result.confidence + _CLEARLY_BETTER:
+                return other
+        return result
+
+    def _anywhere(self) -> Result:
+        query = parse_query(self.text)
+        if len(self.indexes) == 1:
+            return self._in_source(self.indexes[0], query)
+        narrowed = query.phrases or self.filters.code
+        chosen = routing.likeliest(self.indexes, query, self._vector(query), routing.SEARCHED * (4 if narrowed else 1))
+        query, respelled = self._respelled(query, [index for index, _ in chosen], self._known(query))
+        if respelled:
+            chosen = routing.likeliest(self.indexes, query, self._vector(query))
+        counts = [max(self.limit, READ * 2 // 3), *[max(self.limit // 2, 4)] * len(chosen)]
+        results = [self._ranked(Matches(index, query), query, count) for (index, _), count in zip(chosen, counts, strict=False)]
+        for result, (_, fit) in zip(results, chosen, strict=True):
+            _shift(result, _FIT_WEIGHT * fit)
+        usable = [result for result in results if result.hits and not result.phrase_missing] or results
+        hits = sorted((hit for result in usable for hit in result.hits), key=lambda hit: -hit.score)
+        best = max(usable, key=lambda result: result.hits[0].score if result.hits else float("-inf"))
+        known = self._known(query) if best.unknown else set()
+        nowhere = {word.token for word in spelling.unknown_words(query, known)}
+        unknown, foreign = ([word for word in words if word in nowhere] for words in (best.unknown, best.foreign))
+        return replace(best, hits=hits, respelled=respelled, unknown=unknown, foreign=foreign)
+
+    def _known(self, query: Query) -> set[str]:
+        """The query's terms that some source uses."""
+        missing = set(query.weights)
+        for index in self.indexes:
+            if missing:
+                missing -= index.frequencies(missing).keys()
+        return query.weights.keys() - missing
+
+    def _in_source(self, index: Index, query: Query) -> Result:
+        matches = Matches(index, query)
+        query, respelled = self._respelled(query, [index], matches.known)
+        result = self._ranked(Matches(index, query) if respelled else matches, query, max(READ, self.limit * 3 // 2))
+        return replace(result, respelled=respelled)
+
+    def _respelled(self, query: Query, indexes: Sequence[Index], known: set[str]) -> tuple[Query, dict[str, str]]:
+        found = spelling.corrections(spelling.unknown_words(query, known), indexes, self._is_ordinary)
+        if not found:
+            return query, {}
+        typos = "|".join(map(re.escape, found))
+        return parse_query(re.sub(rf"(?<!\w)(?:{typos})(?!\w)", lambda typo: found[typo[0]], query.text)), found
+
+    def _ranked(self, matches: Matches, query: Query, count: int) -> Result:
+        index = matches.index
+        unknown = spelling.unknown_words(query, matches.known)
+        result = Result(query, unknown=[word.token for word in unknown])
+        result.foreign = [token for token in result.unknown if not self._is_ordinary(token)]
+        filters = replace(self.filters, version=self.filters.version or version_in(query, index.summary))
+        allowed = required(index, filters)
+        if query.phrases:
+            holding = holding_phrases(index, query.phrases, allowed)
+            result.phrase_missing = not holding.any()
+            allowed = allowed if result.phrase_missing else holding
+        if not matches.terms and (query.words or not query.meaning) and len(result.foreign) == len(unknown):
+            return result  # the nearest vector to gibberish is no answer
+        result.hits = rank(matches, query, self._vector(query) if index.summary.vectors else None, allowed, count=count)
+        if result.hits:
+            result.signals = match_signals(query, matches, result.hits, unknown, len(result.foreign))
+            result.confidence = confidence(result.signals)
+        return result
+
+    def _vector(self, query: Query) -> Floats | None:
+        if self.embedder and query.meaning and query.meaning not in self._vectors:
+            self._vectors[query.meaning] = self.embedder.embed(query.meaning)
+        return self._vectors.get(query.meaning)
+
+    def _is_ordinary(self, token: str) -> bool:
+        return self.embedder is not None and self.embedder.knows(token)
+
+
+def _shift(result: Result, fit: float) -> None:
+    """Scores do not compare across sources, so each source's best hit is set by how well the source matches."""
+    if result.hits:
+        offset = result.confidence + fit - result.hits[0].score
+        for hit in result.hits:
+            hit.score += offset
+
+
+def _side_by_side(results: list[Result]) -> Result:
+    """Each product's best hit leads, in the order in which they were named."""
+    if len(results) == 1:
+        return results[0]
+    for result in results:
+        top = result.hits[0].score if result.hits else 0
+        for hit in result.hits:
+            hit.score -= top
+    leaders = [result.hits[0] for result in results if result.hits]
+    rest = sorted((hit for result in results for hit in result.hits[1:]), key=lambda hit: -hit.score)
+    return replace(max(results, key=lambda result: result.confidence), hits=leaders + rest, compared=len(leaders))

@@ -1,0 +1,129 @@
+"""Which sentences, rows and lines of the hits to quote, within one budget for the whole reply."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from anydocs.search import weights
+from anydocs.search.query import Query
+from anydocs.search.ranking import Hit
+from anydocs.text.definitions import defines, mentions
+from anydocs.text.units import CODE, HEADER, PROSE, ROW
+
+QUOTED_HITS = 7
+MAX_UNIT_BYTES = 420
+MAX_DEFINITION_BYTES = 2400
+_LABEL_BYTES = 40  # about what it costs to start quoting one more hit
+_LEADER_BYTES = 250
+_WORTH_A_BYTE = 0.00008  # the least chance of holding the answer that pays for a byte
+_HAS_VALUE = re.compile(r"\d|[Dd]efault")
+
+Chosen = list[set[int]]  # for each hit, the places of its units
+
+
+def sentence_signals(hit: Hit, top_score: float, query: Query) -> list[dict[str, float]]:
+    needles = [(needle, weight, needle in hit.context) for needle, weight in hit.reader.needles]
+    shares, fresh = [], []
+    for text in hit.texts:
+        found = [(weight, known) for needle, weight, known in needles if needle in text]
+        shares.append(sum([weight for weight, _ in found]))
+        fresh.append(sum([weight for weight, known in found if not known]))
+    best = max(shares, default=0) or 1
+    line_shares: dict[int, float] = {}
+    for unit, share in zip(hit.units, shares, strict=True):
+        line_shares[unit.line] = max(line_shares.get(unit.line, 0), share)
+    opens, count = hit.signals["opens_section"], math.log1p(len(shares))
+    return [
+        {
+            "hit": hit.score - top_score,
+            "share": shares[place],
+            "fresh": fresh[place],
+            "relative": shares[place] / best,
+            "before": shares[place - 1] if place else 0,
+            "line": line_shares[unit.line],
+            "first": opens and not place,
+            "early": opens / (1 + unit.line),
+            "count": count,
+            "length": math.log(min(len(unit.text), 200) + 10),
+            "code": unit.kind == CODE,
+            "row": unit.kind == ROW,
+            "header": unit.kind == HEADER,
+            "literal": "`" in unit.text,
+            "value": query.wants_value and _HAS_VALUE.search(unit.text) is not None,
+            "leads_in": unit.text[-1] == ":",
+            "points_away": unit.text.startswith(("See ", "For more", "Learn ", "Read ")) or ", see " in unit.text,
+        }
+        for place, unit in enumerate(hit.units)
+    ]
+
+
+def choose(hits: Sequence[Hit], query: Query, budget: int, *, leaders: int = 1, code: bool = False) -> Chosen:
+    """The likeliest answers for their length. Each of the first `leaders` hits is quoted whatever its odds."""
+    chosen: Chosen = [set() for _ in hits]
+    odds = []
+    for number, hit in enumerate(hits[:QUOTED_HITS]):
+        for place, signals in enumerate(sentence_signals(hit, hits[0].score, query)):
+            score = weights.total(weights.SENTENCE, signals) + (4 if code and signals["code"] else 0)
+            odds.append((math.exp(score), min(len(hit.units[place].text.encode()), MAX_UNIT_BYTES) + 3, number, place))
+    whole = sum([chance for chance, *_ in odds]) or 1
+    odds.sort(key=lambda unit: -unit[0] / unit[1])
+    spent = 0
+    for _, size, number, place in sorted((unit for unit in odds if unit[2] < leaders), reverse=True):
+        if sum(len(hits[number].units[other].text) for other in chosen[number]) < (_LEADER_BYTES if leaders > 1 else 1):
+            chosen[number].add(place)
+            spent += size
+    seen: set[bytes] = set()
+    for chance, size, number, place in odds:
+        text = hits[number].texts[place]
+        size += 0 if chosen[number] else _LABEL_BYTES
+        repeated = text in seen and len(text) > 20
+        if place not in chosen[number] and not repeated and spent + size <= budget and chance / whole / size > _WORTH_A_BYTE:
+            chosen[number].add(place)
+            spent += size
+        if place in chosen[number]:
+            seen.add(text)
+    return chosen
+
+
+def definition(hit: Hit, name: str) -> set[int]:
+    """The units of the row or list item that defines `name`, or of a section that is headed by it."""
+    lines = [
+        unit.line for unit in hit.units if unit.opens and defines(f"| {unit.text} |" if unit.kind == ROW else unit.text, name)
+    ]
+    if lines:
+        return {place for place, unit in enumerate(hit.units) if unit.line == lines[0]}
+    headed = hit.signals["opens_section"] and mentions(hit.place.section.heading, name)
+    return set(range(len(hit.units))) if headed and len(hit.place.section.heading) < len(name) + 4 else set()
+
+
+def excerpt(hit: Hit, places: set[int], *, whole: bool = False) -> list[str]:
+    """One string a line. A gap within a paragraph is marked, and a row keeps its name."""
+    lines: list[str] = []
+    previous = -2
+    for place in sorted(places):
+        unit = hit.units[place]
+        text = _clipped(unit.text, hit, MAX_DEFINITION_BYTES if whole else MAX_UNIT_BYTES)
+        if lines and hit.units[previous].line == unit.line:
+            lines[-1] += f" {text}" if previous == place - 1 else f" … {text}"
+        elif unit.opens:
+            lines.append(text)
+        else:
+            opening = next(other.text for other in hit.units if other.line == unit.line)
+            named = re.match(r"[^|]{1,60}\|" if unit.kind != PROSE else r"(?:[-*] )?(?:`[^`]{1,60}`|\*\*[^*]{1,60}\*\*)", opening)
+            lines.append(f"{named[0]} … {text}" if named else text)
+        previous = place
+    return lines
+
+
+def _clipped(text: str, hit: Hit, limit: int) -> str:
+    """A sentence or line too long to quote is cut around its rarest match."""
+    if len(text.encode()) <= limit:
+        return text
+    width = limit * len(text) // len(text.encode())
+    lowered = text.lower()
+    places = (lowered.find(needle.decode().strip()) for needle, _ in hit.reader.needles)
+    start = max(0, min(next((place for place in places if place >= 0), 0) - width // 3, len(text) - width))
+    start = text.find(" ", start, start + 30) + 1 or start if start else 0
+    piece = text[start : start + width]
+    more = start + width < len(text)
+    return "… " * bool(start) + (piece.rpartition(" ")[0] or piece if more else piece) + " …" * more

@@ -1,0 +1,75 @@
+"""Where a query's terms stand in one source, and the BM25 of every passage."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anydocs.index import schema
+from anydocs.index.reader import Index
+from anydocs.index.vectors import Floats, Ids
+from anydocs.search.query import Query
+
+MAX_TERMS = 32
+K1, B = 1.2, 0.5
+_FIELD_WEIGHTS = {schema.IN_TITLE: 1.0, schema.IN_HEADING: 2.0, schema.IN_TRAIL: 0.5, schema.DEFINED: 1.0}
+_FREQUENCY = np.array(
+    [(mark & schema.COUNT_MASK) + sum(w for bit, w in _FIELD_WEIGHTS.items() if mark & bit) for mark in range(256)],
+    np.float32,
+)
+
+
+class Term(NamedTuple):
+    text: str
+    weight: float  # its weight in the query, times its rarity in the source
+    passages: Ids
+    marks: NDArray[np.uint8]
+
+
+class Matches:
+    def __init__(self, index: Index, query: Query) -> None:
+        weights = query.weights
+        packed = index.postings(weights)
+        count = index.summary.passages
+        self.index = index
+        self.known = set(packed)
+        self.terms: list[Term] = []
+        for text in sorted(packed, key=lambda text: (len(packed[text]) / weights[text], text))[:MAX_TERMS]:
+            passages, marks = schema.unpack_postings(packed[text])
+            self.terms.append(Term(text, weights[text] * rarity(len(passages), count), passages, marks))
+        self.weights = np.array([term.weight for term in self.terms], np.float32)
+        self.total = float(self.weights.sum()) or 1.0
+
+    def bm25(self) -> Floats:
+        lengths = self.index.relative_lengths
+        scores = np.zeros(len(lengths), np.float32)
+        for term in self.terms:
+            frequency = _FREQUENCY.take(term.marks)
+            saturation = lengths.take(term.passages) * np.float32(K1 * B) + (frequency + np.float32(K1 * (1 - B)))
+            np.add.at(scores, term.passages, frequency / saturation * np.float32(term.weight))
+        return scores
+
+    def marks_at(self, passages: Ids) -> NDArray[np.uint8]:
+        """One row a term and one column a passage; 0 where the term is absent."""
+        marks = np.zeros((len(self.terms), len(passages)), np.uint8)
+        for row, term in zip(marks, self.terms, strict=True):
+            places = term.passages.searchsorted(passages)
+            np.multiply(term.marks.take(places, mode="clip"), term.passages.take(places, mode="clip") == passages, row)
+        return marks
+
+    def counts_between(self, starts: Ids, ends: Ids) -> Floats:
+        """One row a term and one column a range of passages: how many of them hold it."""
+        bounds = np.concatenate([starts, ends])
+        found = np.array([term.passages.searchsorted(bounds) for term in self.terms], np.float32)
+        found = found.reshape(len(self.terms), len(bounds))
+        return found[:, len(starts) :] - found[:, : len(starts)]
+
+    def share(self, present: NDArray[np.generic]) -> Floats:
+        """For each column, the part of the query's weight that its terms make up."""
+        shares: Floats = np.einsum("i,ij->j", self.weights / self.total, present.astype(np.float32))
+        return shares
+
+
+def rarity(holding: int, passages: int) -> float:
+    return math.log(1 + (passages - holding + 0.5) / (holding + 0.5))

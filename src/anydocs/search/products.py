@@ -1,0 +1,79 @@
+"""The products that a query names. A name chooses sources; it is not a word to search for."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from anydocs.index.reader import Index
+from anydocs.index.summary import Summary
+from anydocs.text.words import terms
+
+_WORD = re.compile(r"(?<![\w./@$-])[^\W_]++(?:[.-][^\W_]++)*+(?![\w/(])(?:['’]s\b)?")
+_JOINS = re.compile(r"(?:,|/|,? (?:and|or|vs\.?|versus|with|to|than|from|&)(?: in)?) ?", re.I)
+_LONGEST_NAME = 5
+
+
+class Mention(NamedTuple):
+    source: str
+    start: int
+    end: int
+
+
+class Names:
+    def __init__(self, sources: Iterable[Summary]) -> None:
+        sources = list(sources)
+        self._sources = {_key(name): s.id for s in sources for name in (*s.aliases, s.title)}
+        self._sources |= {_key(s.id): s.id for s in sources}
+
+    def mentions(self, text: str) -> list[Mention]:
+        """In order; the longest name wins, and a name inside an identifier or a path is none."""
+        words = list(_WORD.finditer(text[:2000]))
+        keys = [_key(re.sub("['’]s$", "", word[0])) for word in words]
+        found = []
+        first = 0
+        while first < len(words):
+            for last in range(min(first + _LONGEST_NAME, len(words)), first, -1):
+                if source := self._sources.get(" ".join(keys[first:last])):
+                    found.append(Mention(source, words[first].start(), words[last - 1].end()))
+                    first = last - 1
+                    break
+            first += 1
+        return found
+
+
+def without(text: str, mentions: Iterable[Mention]) -> str:
+    """The query less those names, unless they are all that it says."""
+    rest = text
+    for mention in sorted(mentions, key=lambda mention: -mention.start):
+        rest = rest[: mention.start] + rest[mention.end :]
+    return " ".join(rest.split()) if terms(rest) else text
+
+
+def subjects(text: str, mentions: list[Mention], indexes: Mapping[str, Index]) -> list[str]:
+    """The sources that the query asks about. Any other name is a topic within them, as a protocol is in an editor."""
+    groups = [[mentions[0]]]
+    for mention in mentions[1:]:
+        if _JOINS.fullmatch(text[groups[-1][-1].end : mention.start]):
+            groups[-1].append(mention)
+        else:
+            groups.append([mention])
+
+    def claim(group: list[Mention]) -> float:
+        others = [other for other in mentions if other.source not in {own.source for own in group}]
+        hosts = sum(_use(indexes[group[0].source], text[other.start : other.end]) for other in others)
+        placed = re.search(r"\b(?:in|inside|within) (?:the )?$", text[: group[0].start], re.I)
+        return hosts + (len(group) > 1) + (0.1 if placed else 0) + (0.15 if group[0].start == 0 else 0)
+
+    best = max(groups, key=claim) if len(groups) > 1 else groups[0]
+    return list(dict.fromkeys(mention.source for mention in best))
+
+
+def _use(index: Index, name: str) -> float:
+    """About what share of a source's passages speak of `name`."""
+    words = terms(name)
+    counts = index.frequencies(words)
+    return min(min((counts.get(word, 0) for word in words), default=0) / index.summary.passages, 0.12)
+
+
+def _key(name: str) -> str:
+    return " ".join(name.lower().replace("-", " ").split())

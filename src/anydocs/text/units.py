@@ -1,0 +1,51 @@
+"""A passage as the pieces that an excerpt may quote whole: sentences, rows and lines of code."""
+
+import re
+from typing import NamedTuple
+
+from anydocs.text.links import plain
+from anydocs.text.markup import END_OF_TABS
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<![\s\d]\d\.)(?<!^\d\.) +(?=[^a-z])|(?<=[。！？])")
+_OWN_LINE = re.compile(r" *(?:[-*+] |\d+\. |\||\*\*|>|\[tab: )")
+PROSE, ROW, CODE, HEADER = range(4)
+
+
+class Unit(NamedTuple):
+    text: str
+    kind: int
+    line: int  # units with the same number come from one paragraph, row or list item
+    opens: bool  # whether it is the first of them
+
+
+def split_units(text: str, opener: str = "") -> list[Unit]:
+    """Without the section's heading, link targets, fences and tables' rules. `opener` is the passage's."""
+    fence = opener[: len(opener) - len(opener.lstrip("`"))]
+    lines: list[tuple[str, int]] = []
+    continues = False
+    for line in (text.partition("\n")[2] if text[0] == "#" and not fence else text).split("\n"):
+        if fence:
+            if line == fence:
+                fence = ""
+            elif line.strip():
+                lines.append((line, CODE))
+        elif line.startswith("```"):
+            fence, continues = line[: len(line) - len(line.lstrip("`"))], False
+        elif not line or line == END_OF_TABS:
+            continues = False
+        elif line.startswith("|-") and lines:
+            lines[-1] = lines[-1][0], HEADER
+        elif continues and not _OWN_LINE.match(line):
+            lines[-1] = f"{lines[-1][0]} {line}", PROSE
+        else:
+            continues = line[0] != "|"
+            lines.append((line, PROSE if continues else ROW))
+    units = []
+    for number, (line, kind) in enumerate(lines):
+        if kind == CODE:
+            units.append(Unit(line, kind, number, True))
+            continue
+        shown = plain(line).strip() if kind == PROSE else plain(line).strip("| ")
+        pieces = _SENTENCE_END.split(shown.removeprefix("> ")) if len(shown) > 60 else [shown.removeprefix("> ")]
+        units += [Unit(piece, kind, number, not place) for place, piece in enumerate(pieces) if piece]
+    return units
