@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from anydocs.errors import ConfigError
@@ -53,6 +53,10 @@ class Settings:
             github_token=text("GITHUB_TOKEN") or None,
             environ=dict(environ),
         )
+
+    def without_scope(self) -> Settings:
+        """For the commands that manage sources, which must see all of them."""
+        return replace(self, sources=(), index=None)
 
     @property
     def cache_dir(self) -> Path:

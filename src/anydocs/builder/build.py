@@ -16,7 +16,8 @@ from anydocs.builder.collect import collect
 from anydocs.builder.previous import Previous, manifest_or_empty
 from anydocs.builder.report import Report, Watcher
 from anydocs.errors import AnydocsError, ConfigError, ReleaseError
-from anydocs.index.draft import Draft, draft_index
+from anydocs.index.changes import compare
+from anydocs.index.draft import draft_index
 from anydocs.index.reader import Index
 from anydocs.index.writer import write_index
 from anydocs.release import packing
@@ -24,7 +25,6 @@ from anydocs.release.manifest import INDEX_NAME, MODEL_ASSETS, Entry, Manifest
 from anydocs.release.model import copy_model, download_model
 from anydocs.settings import Settings
 from anydocs.sources import Source
-from anydocs.text.page import NO_VALIDATORS
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,6 @@ class _SourceBuild:
         same_digest = last is not None and last.summary.digest == draft.digest
         if last and same_digest and not force:
             return replace(last, recipe=recipe)
-        _count_changes(draft, old, report)
         file = self.options.out / f"{self.source.id}-{draft.digest}.db"
         with files.replacing(file) as target:
             summary = write_index(
@@ -151,6 +150,8 @@ class _SourceBuild:
                 changed_at=last.summary.changed_at if last and same_digest else "",
                 progress=self._progress("embedding"),
             )
+            with closing(Index(target)) as new:
+                report.changes = compare(old, new)
             if old:
                 old.close()  # Windows cannot replace an open file
         self._progress("packing")(0, 0)
@@ -159,16 +160,6 @@ class _SourceBuild:
 
     def _progress(self, stage: str) -> Callable[[int, int], None]:
         return lambda done, total: self.watcher.step(self.source.id, stage, done, total)
-
-
-def _count_changes(draft: Draft, old: Index | None, report: Report) -> None:
-    before = set(old.paths) if old else set()
-    for page in draft.pages:
-        if old is None or page.path not in before:
-            report.new += 1
-        elif replace(old.load_page(page.path), validators=NO_VALIDATORS) != replace(page, validators=NO_VALIDATORS):
-            report.changed += 1
-    report.removed = len(before - {page.path for page in draft.pages})
 
 
 @cache

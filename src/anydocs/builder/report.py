@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from anydocs.index.changes import Changes
 from anydocs.release.manifest import Entry
 
 
@@ -11,9 +12,7 @@ class Report:
     id: str
     entry: Entry | None = None  # after a failure, the last good one
     error: str = ""
-    new: int = 0
-    changed: int = 0
-    removed: int = 0
+    changes: Changes = field(default_factory=Changes)
     notes: list[str] = field(default_factory=list)  # pages that went or failed, and other things to know
     seconds: float = 0
 

@@ -56,7 +56,7 @@ class ProgressDisplay:
             summary = report.entry.summary
             click.echo(
                 f"{click.style(report.id, fg='green', bold=True)}: {summary.pages:,} pages "
-                f"({report.new:,} new, {report.changed:,} changed, {report.removed:,} removed), "
+                f"({report.changes}), "
                 f"{summary.passages:,} passages{'' if summary.vectors else ', words only'}, "
                 f"{report.entry.packed.size / 1e6:.1f} MB packed, {report.seconds:.1f} s"
             )

@@ -1,8 +1,8 @@
 """Links between one source's pages, rewritten as refs so that an agent can follow them."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
 from anydocs.sources import Source
@@ -10,9 +10,17 @@ from anydocs.text.links import loose_key, make_ref, page_key, rewrite_links
 from anydocs.text.page import Page
 
 
+@dataclass(slots=True)
+class Inbound:
+    """The links from other pages to a section. Those to a page, whose anchor is empty, include its sections'."""
+
+    pages: int = 0
+    labels: set[str] = field(default_factory=set)
+
+
 class Crosslinks:
     def __init__(self, source: Source, pages: Sequence[Page]) -> None:
-        self.links_in: Counter[str] = Counter()  # by path: how many other pages link there
+        self.inbound: defaultdict[tuple[str, str], Inbound] = defaultdict(Inbound)  # by path and anchor
         self._source = source
         self._by_ref = {make_ref(source.id, page.path): page for page in pages}
         self._by_address: dict[str, Page] = {}
@@ -27,20 +35,23 @@ class Crosslinks:
 
     def rewritten(self, page: Page) -> Page:
         """Doing this twice changes nothing, so a stored page can be indexed again."""
-        linked: set[str] = set()
+        linked: set[tuple[str, str]] = set()
 
-        def rewrite(link: str) -> str:
+        def rewrite(link: str, label: str) -> str:
             address, _, fragment = self._source.rewritten(link).partition("#")
             target = self._by_ref.get(address) or self._by_address.get(_address(address)) if address else page
             if target is None:
                 # A stored page may link to one that has since gone.
                 stale = self._source.base_url and link.startswith(f"{self._source.id}/")
                 return self._source.base_url + link.partition("/")[2] if stale else link
-            linked.add(target.path)
-            return make_ref(self._source.id, target.path, self._anchor(target, unquote(fragment)))
+            anchor = self._anchor(target, unquote(fragment))
+            for place in {(target.path, ""), (target.path, anchor)} if target is not page else ():
+                self.inbound[place].pages += place not in linked
+                self.inbound[place].labels.add(label)
+                linked.add(place)
+            return make_ref(self._source.id, target.path, anchor)
 
         sections = tuple(replace(section, text=rewrite_links(section.text, rewrite)) for section in page.sections)
-        self.links_in.update(linked - {page.path})
         return replace(page, sections=sections)
 
     def _anchor(self, page: Page, fragment: str) -> str:

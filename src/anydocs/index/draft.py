@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from anydocs.embedding import MODEL_FILES
-from anydocs.index.crosslinks import Crosslinks
+from anydocs.index.crosslinks import Crosslinks, Inbound
 from anydocs.index.summary import FORMAT
 from anydocs.sources import Source
 from anydocs.text import words
@@ -23,7 +23,7 @@ class Draft:
     pages: list[Page]
     passages: list[list[list[Passage]]]  # by page, then by section
     editions: Editions
-    links_in: list[int]
+    inbound: Mapping[tuple[str, str], Inbound]
     vectors: bool
     digest: str
 
@@ -40,5 +40,4 @@ def draft_index(source: Source, pages: Iterable[Page], *, vectors: bool, passage
         outline = [(section.level, section.heading, section.anchor, section.aliases) for section in page.sections]
         cuts = [[(passage.text, passage.variant) for passage in section] for section in by_section]
         digest.update(json.dumps([page.path, page.url, page.title, page.description, edition, outline, cuts]).encode())
-    links_in = [crosslinks.links_in[page.path] for page in ordered]
-    return Draft(source, ordered, passages, editions, links_in, vectors, digest.hexdigest()[:DIGEST_CHARS])
+    return Draft(source, ordered, passages, editions, crosslinks.inbound, vectors, digest.hexdigest()[:DIGEST_CHARS])

@@ -4,12 +4,13 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import numpy as np
 
 from anydocs.embedding import Embedder
 from anydocs.index.reader import Index
-from anydocs.index.vectors import Floats, Quantizer
+from anydocs.index.vectors import Floats, Quantizer, Vectors
 from anydocs.text.links import plain
 
 _SAMPLE = 4000  # texts that decide the mean; the rest are quantized as they come, which bounds memory
@@ -27,8 +28,8 @@ def page_meaning(title: str, description: str, introduction: str) -> str:
 
 def embed_index(
     index: Index, embedder: Embedder, previous: Index | None, progress: Callable[[int, int], None] | None
-) -> tuple[Quantizer, bytes]:
-    """The bits of each passage and then of each page, for an index whose text is already written."""
+) -> dict[str, Vectors]:
+    """The three sets of vectors, by their names, for an index whose text is already written."""
     keys = [_key(text) for text in _meanings(index)]
     known, quantizer = _reusable(previous, keys)
     missing = {key: place for place, key in enumerate(keys) if key not in known}
@@ -51,7 +52,17 @@ def embed_index(
         known = {key: quantizer.bits(vector) for key, vector in sample.items()}
     for key, vector in embedded([place for key, place in missing.items() if key not in known]):
         known[key] = quantizer.bits(vector)
-    return quantizer, b"".join(known[key] for key in keys)
+    cut = index.summary.passages
+    passages, pages = (Vectors.of(quantizer, b"".join(known[key] for key in part)) for part in (keys[:cut], keys[cut:]))
+    return {"passage_vectors": passages, "page_vectors": pages, "page_centres": _centres(index, passages)}
+
+
+def _centres(index: Index, passages: Vectors) -> Vectors:
+    spans = pairwise(index.page_starts.tolist())
+    sums = np.array([passages.restored(np.arange(start, end, 1 + (end - start) // _SAMPLE)).sum(axis=0) for start, end in spans])
+    centres = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+    quantizer = Quantizer.fitted(centres)
+    return Vectors.of(quantizer, quantizer.bits(centres))
 
 
 def _reusable(previous: Index | None, keys: list[bytes]) -> tuple[dict[bytes, bytes], Quantizer | None]:

@@ -23,7 +23,7 @@ class Postings:
         self._marks: defaultdict[str, bytearray] = defaultdict(bytearray)
         self._tokens: Counter[str] = Counter()
 
-    def add(self, passage: Passage, context: dict[str, int]) -> None:
+    def add(self, passage: Passage, context: dict[str, int], called: str) -> None:
         """Passages come in the order of their ids. `context` holds the marks of their title and headings."""
         text = plain(passage.text)
         written = tokens(text)
@@ -34,6 +34,8 @@ class Postings:
             marks[term] = marks.get(term, 0) | min(count, schema.COUNT_MASK)
         for term in terms(" ".join(defined_names(text))):
             marks[term] = marks.get(term, 0) | schema.DEFINED
+        for term in terms(called):
+            marks[term] = marks.get(term, 0) | schema.CALLED
         for language in (*passage.languages, schema.ANY_CODE) if passage.languages else ():
             marks[schema.code_term(language)] = 1
         number = len(self.lengths)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,11 +17,12 @@ from numpy.typing import NDArray
 from anydocs.errors import DamagedIndexError
 from anydocs.index import schema
 from anydocs.index.summary import FORMAT, Summary
-from anydocs.index.vectors import WORDS, Floats, Ids, Quantizer, Vectors
+from anydocs.index.vectors import Floats, Ids, Vectors
 from anydocs.text.links import page_key
 from anydocs.text.page import Page, Section, Validators
 
 _BATCH = 2000  # rows read at a time by the methods that go through a whole table
+T = TypeVar("T")
 
 
 class PageRow(NamedTuple):
@@ -238,6 +239,11 @@ class Index:
     def page_vectors(self) -> Vectors:
         return self._vectors("page_vectors")
 
+    @cached_property
+    def page_centres(self) -> Vectors:
+        """The mean direction of each page's passages."""
+        return self._vectors("page_centres")
+
     # For the next build
 
     def validators(self) -> dict[str, Validators]:
@@ -288,14 +294,16 @@ class Index:
             raise self._damaged(error) from error
 
     def _vectors(self, name: str) -> Vectors:
-        quantizer = Quantizer(self._array("mean", np.dtype("<f4")), self._array("spread", np.dtype("<f4")))
-        return Vectors(quantizer, self._array(name, np.dtype(np.uint64)).reshape(-1, WORDS))
+        return self._decoded(name, Vectors.from_bytes)
 
     def _array(self, name: str, kind: np.dtype[Any]) -> NDArray[Any]:
-        rows = self._rows("select data from arrays where name = ?", name)
-        if not rows or len(rows[0][0]) % kind.itemsize:
-            raise self._damaged(f"its array {name} is cut off")
-        return np.frombuffer(rows[0][0], kind)
+        return self._decoded(name, lambda data: np.frombuffer(data, kind))
+
+    def _decoded(self, name: str, decode: Callable[[bytes], T]) -> T:
+        try:
+            return decode(self._rows("select data from arrays where name = ?", name)[0][0])
+        except (IndexError, TypeError, ValueError) as error:
+            raise self._damaged(f"its array {name} is cut off") from error
 
     def _rows(self, sql: str, *values: object) -> list[Any]:
         try:

@@ -28,7 +28,7 @@ create virtual table trigrams using fts5 (
 """
 RUN_LENGTH = 32
 
-PASSAGE_FACTS = np.dtype([("terms", "<u2"), ("variant", "u1")])
+PASSAGE_FACTS = np.dtype([("terms", "<u2"), ("variant", "u1"), ("links_in", "u1")])
 PAGE_FACTS = np.dtype(
     [
         ("passages", "<u4"),
@@ -42,7 +42,8 @@ PAGE_FACTS = np.dtype(
 )
 
 # A posting's byte: how often the term is in the passage's text, and where else it stands.
-COUNT_MASK, IN_TITLE, IN_HEADING, IN_TRAIL, DEFINED = 0x0F, 0x10, 0x20, 0x40, 0x80
+# CALLED is on a section's first passage, for the words of links to it; on a page's first, for its description too.
+COUNT_MASK, CALLED, IN_TITLE, IN_HEADING, IN_TRAIL, DEFINED = 0x07, 0x08, 0x10, 0x20, 0x40, 0x80
 ANY_CODE = "any"
 
 

@@ -1,4 +1,4 @@
-"""Meaning, at one bit a dimension: whether it lies above the source's mean."""
+"""Meaning, at two bits a dimension: which side of the source's mean it lies on, and whether far from it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +10,10 @@ from anydocs.embedding import DIMENSIONS
 
 Floats = NDArray[np.float32]
 Ids = NDArray[np.intp]
-WORDS = DIMENSIONS // 64
+WORDS = DIMENSIONS // 64  # of 64 bits, in each of a row's two planes
+# The best four levels for a normal distribution (Lloyd-Max), in mean absolute deviations.
+_NEAR, _THRESHOLD, _FAR = 0.57, 1.23, 1.89
+_STEP = round((_FAR / _NEAR - 1) * 10)
 
 
 @dataclass(frozen=True)
@@ -22,36 +25,63 @@ class Quantizer:
     def fitted(cls, sample: Floats) -> "Quantizer":
         # The mean of a handful of texts is those texts, and would leave the bits nothing to say.
         mean = (sample.sum(axis=0) / (len(sample) + 8)).astype(np.float32)
-        return cls(mean, np.abs(sample - mean).mean(axis=0))
+        return cls(mean, np.abs(sample - mean).mean(axis=0).astype(np.float32))
 
-    def bits(self, vector: Floats) -> bytes:
-        return np.packbits(vector > self.mean).tobytes()
+    def bits(self, vectors: Floats) -> bytes:
+        offsets = vectors - self.mean
+        return np.packbits(np.concatenate([offsets > 0, np.abs(offsets) > self.spread * _THRESHOLD], axis=-1)).tobytes()
 
 
 @dataclass(frozen=True)
 class Vectors:
     quantizer: Quantizer
-    rows: NDArray[np.uint64]  # one row of WORDS a text
+    rows: NDArray[np.uint64]  # a text's signs, and then its magnitudes
+
+    @classmethod
+    def of(cls, quantizer: Quantizer, bits: bytes) -> "Vectors":
+        return cls(quantizer, np.frombuffer(bits, np.uint64).reshape(-1, WORDS * 2))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Vectors":
+        """Raises ValueError if `data` is cut off."""
+        mean, spread = np.frombuffer(data, "<f4", DIMENSIONS * 2).reshape(2, -1)
+        return cls(Quantizer(mean, spread), np.frombuffer(data, np.uint64, offset=DIMENSIONS * 8).reshape(-1, WORDS * 2))
+
+    def to_bytes(self) -> bytes:
+        return np.array([self.quantizer.mean, self.quantizer.spread], "<f4").tobytes() + self.rows.tobytes()
 
     @cached_property
-    def _columns(self) -> NDArray[np.uint64]:
-        return np.ascontiguousarray(self.rows.T)
+    def _sign_columns(self) -> NDArray[np.uint64]:
+        return np.ascontiguousarray(self.rows[:, :WORDS].T)
 
-    def distances(self, query: Floats) -> NDArray[np.uint16]:
-        """Hamming distance to every text."""
-        target = np.frombuffer(self.quantizer.bits(query), np.uint64)
-        total = np.zeros(len(self.rows), np.uint16)
-        for column, word in zip(self._columns, target, strict=True):
-            total += np.bitwise_count(column ^ word)
+    def distances(self, query: Floats) -> NDArray[np.uint8]:
+        """To every text: how many signs differ, of the half of the dimensions that count most for this query."""
+        offsets = query - self.quantizer.mean
+        sizes = np.abs(offsets)
+        decisive = np.zeros(DIMENSIONS, np.bool_)
+        decisive[sizes.argpartition(DIMENSIONS // 2)[DIMENSIONS // 2 :]] = True
+        signs, mask = np.packbits([offsets > 0, decisive]).view(np.uint64).reshape(2, WORDS, 1)
+        total = np.empty(len(self.rows), np.uint8)
+        for start in range(0, len(total), 8192):  # a block at a time stays in the processor's cache
+            differing = self._sign_columns[:, start : start + 8192] ^ signs
+            differing &= mask
+            np.add.reduce(np.bitwise_count(differing), axis=0, out=total[start : start + 8192])
         return total
 
     def best_cosine(self, query: Floats) -> float:
-        """That of the text whose bits are nearest."""
+        """That of the text whose signs are nearest."""
         return float(self.cosines(query, self.distances(query).argmin(keepdims=True))[0])
 
     def cosines(self, query: Floats, ids: Ids) -> Floats:
-        weights = self.quantizer.spread * query
-        above = np.unpackbits(self.rows[ids].view(np.uint8), axis=1).astype(np.float32)
         # einsum stays on this thread, where a matrix product would wake BLAS's.
-        cosines: Floats = 2 * np.einsum("ij,j->i", above, weights) + (self.quantizer.mean @ query - weights.sum())
-        return cosines
+        cosines: Floats = np.einsum("ij,j->i", self._levels(ids), self.quantizer.spread * query)
+        return cosines + self.quantizer.mean.dot(query)
+
+    def restored(self, ids: Ids) -> Floats:
+        return self._levels(ids) * self.quantizer.spread + self.quantizer.mean
+
+    def _levels(self, ids: Ids) -> Floats:
+        bits = np.unpackbits(self.rows.take(ids, axis=0).view(np.uint8), axis=1).view(np.int8)
+        # In whole tenths of a near level, so that only the last step needs floats.
+        tenths = (bits[:, :DIMENSIONS] * np.int8(2) - np.int8(1)) * (bits[:, DIMENSIONS:] * np.int8(_STEP) + np.int8(10))
+        return np.multiply(tenths, np.float32(_NEAR / 10), dtype=np.float32)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from anydocs.embedding import DIMENSIONS, Embedder
+from anydocs.embedding import Embedder
 from anydocs.errors import IngestError
 from anydocs.index import schema
 from anydocs.index.draft import Draft
@@ -22,8 +22,6 @@ from anydocs.index.reader import Index
 from anydocs.index.summary import FORMAT, Summary
 from anydocs.text.editions import is_news
 from anydocs.text.links import page_key
-from anydocs.text.page import Page
-from anydocs.text.passages import Passage
 
 
 def write_index(
@@ -48,10 +46,8 @@ def write_index(
             _write_summary(db, summary)
             if embedder and draft.vectors:
                 with closing(Index(file)) as words_only:
-                    quantizer, bits = embed_index(words_only, embedder, previous, progress)
-                cut = summary.passages * DIMENSIONS // 8
-                _write_arrays(db, mean=quantizer.mean.tobytes(), spread=quantizer.spread.tobytes())
-                _write_arrays(db, passage_vectors=bits[:cut], page_vectors=bits[cut:])
+                    vectors = embed_index(words_only, embedder, previous, progress)
+                _write_arrays(db, **{name: found.to_bytes() for name, found in vectors.items()})
                 summary = replace(summary, vectors=True)
                 _write_summary(db, summary)
             db.execute("vacuum")
@@ -92,7 +88,7 @@ def _write_text(db: sqlite3.Connection, draft: Draft) -> None:
     first_section = 0
     for number, (page, edition) in enumerate(zip(draft.pages, draft.editions.pages, strict=True)):
         first_passage = len(postings.lengths)
-        _write_sections(db, number, page, draft.passages[number], first_section, postings)
+        _write_sections(db, draft, number, first_section, postings)
         end_section = first_section + len(page.sections)
         names = (page.path, page_key(page.path), page.url, page.title, page.description)
         facts = (edition.version, edition.locale, len(page.text.encode()), *page.validators)
@@ -104,12 +100,17 @@ def _write_text(db: sqlite3.Connection, draft: Draft) -> None:
     passages = np.zeros(len(postings.lengths), schema.PASSAGE_FACTS)
     passages["terms"] = postings.lengths
     passages["variant"] = [bool(passage.variant) for page in draft.passages for section in page for passage in section]
+    passages["links_in"] = [
+        min(inbound.pages, 0xFF) if section.anchor and (inbound := draft.inbound.get((page.path, section.anchor))) else 0
+        for page, by_section in zip(draft.pages, draft.passages, strict=True)
+        for section, own in zip(page.sections, by_section, strict=True)
+        for _ in own
+    ]
     _write_arrays(db, passages=passages.tobytes(), pages=_page_facts(draft))
 
 
-def _write_sections(
-    db: sqlite3.Connection, number: int, page: Page, passages: list[list[Passage]], first: int, postings: Postings
-) -> None:
+def _write_sections(db: sqlite3.Connection, draft: Draft, number: int, first: int, postings: Postings) -> None:
+    page, passages = draft.pages[number], draft.passages[number]
     starts = list(accumulate(map(len, passages), initial=len(postings.lengths)))
     offsets = list(accumulate((len(section.text.encode()) for section in page.sections), initial=0))
     ends = [len(passages)] * len(passages)
@@ -126,10 +127,13 @@ def _write_sections(
         spans = (offsets[end] - offsets[place], starts[place], starts[end])
         db.execute(f"insert into sections values (?{', ?' * 9})", (first + place, number, section.level, *names, *spans))
         context = context_marks(page, trail)
+        inbound = draft.inbound.get((page.path, section.anchor)) if section.anchor or not place else None
+        called = [*(inbound.labels if inbound else ()), "" if place else page.description]
         for passage in passages[place]:
             row = (len(postings.lengths), first + place, passage.text, passage.opener, passage.closer, passage.variant)
             db.execute("insert into passages values (?, ?, ?, ?, ?, ?)", row)
-            postings.add(passage, context)
+            postings.add(passage, context, " ".join(called))
+            called = []
 
 
 def _page_facts(draft: Draft) -> bytes:
@@ -141,15 +145,13 @@ def _page_facts(draft: Draft) -> bytes:
         (
             sum(map(len, passages)),
             families.setdefault(edition.family, len(families)),
-            min(links_in, 0xFFFF),
+            min(draft.inbound[page.path, ""].pages, 0xFFFF),
             versions.get(edition.version, -1),
             locales.get(edition.locale, -1),
             edition.current,
             is_news(page.path) or is_news(page.title),
         )
-        for page, passages, edition, links_in in zip(
-            draft.pages, draft.passages, draft.editions.pages, draft.links_in, strict=True
-        )
+        for page, passages, edition in zip(draft.pages, draft.passages, draft.editions.pages, strict=True)
     ]
     return np.array(rows, schema.PAGE_FACTS).tobytes()
 

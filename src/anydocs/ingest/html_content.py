@@ -73,6 +73,13 @@ def read_html(text: str, url: str) -> WebPage:
     return page
 
 
+def site_name(text: str) -> str:
+    root = parse_html(text)
+    title = re.split(r" [|·—–-] ", " ".join(root.findtext(".//title", "").split()))[-1]
+    name = str(root.xpath("string(//meta[@property='og:site_name']/@content)")) or title
+    return re.sub(r" v?\d+\.\d\S*", "", name)
+
+
 def element_ids(text: str) -> set[str]:
     """Everything that a URL's fragment can lead to."""
     return set(map(str, parse_html(text).xpath("//@id | //a/@name")))

@@ -104,12 +104,16 @@ class Fetcher:
         headers = {"Accept": accept} | {name: value for name, value in conditions.items() if value and value.isascii()}
         return self._follow(url, headers, limits.PAGE_BYTES, limits.PAGE_SECONDS)
 
-    def get_listing(self, url: str) -> Fetched:
-        """Raises IngestError for any status but 200."""
+    def get_document(self, url: str) -> Fetched:
+        """Like a page, but it may be as large as a listing."""
         try:
-            fetched = self._follow(url, {}, limits.LISTING_BYTES, limits.LISTING_SECONDS)
+            return self._follow(url, {}, limits.LISTING_BYTES, limits.LISTING_SECONDS)
         except IngestError as error:
             raise IngestError(f"{url} cannot be read: {error}") from error
+
+    def get_listing(self, url: str) -> Fetched:
+        """Raises IngestError for any status but 200."""
+        fetched = self.get_document(url)
         if fetched.status != 200:
             raise IngestError(f"{url} answered HTTP {fetched.status}")
         return fetched

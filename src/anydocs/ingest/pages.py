@@ -97,3 +97,15 @@ class PageReader:
                     fetched = self._fetcher.get_page(url)
                     self._catch_all = web_page(fetched).markdown if (fetched.status, fetched.url) == (200, url) else ""
             return self._catch_all
+
+
+def read_public_page(url: str, fetcher: Fetcher) -> tuple[str, str]:
+    """Where the URL ends, and its Markdown. A fetcher that was named no host reaches public addresses only."""
+    try:
+        fetched = fetcher.get_page(url)
+        page = web_page(fetched) if fetched.status == 200 else WebPage(not_a_page=f"it answered HTTP {fetched.status}")
+        if page.not_a_page:
+            raise IngestError(page.not_a_page)
+    except IngestError as error:
+        raise IngestError(f"{url[:200]} cannot be ingested: {error}.") from error
+    return fetched.url, page.markdown

@@ -1,38 +1,61 @@
-"""Running the builder from a server: always in a subprocess, so that its memory and its faults stay there."""
+"""Running the builder: always in a subprocess, so that its memory and its faults stay there."""
 
 import json
 import subprocess
 import sys
 from collections.abc import Iterable
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple
 
 from anydocs import embedding
-from anydocs.errors import IngestError
+from anydocs.errors import IngestError, ReleaseError
+from anydocs.library.library import Library
+from anydocs.library.stock import checkout_build
 from anydocs.settings import Settings
 
+if TYPE_CHECKING:
+    from anydocs.release.remote import Progress
 
-def run_builder(
-    settings: Settings, sources: Path, out: Path, names: Iterable[str], *, vectors: bool, force: bool = False
-) -> list[dict[str, Any]]:
-    """Each source's report. Raises IngestError if the builder could not run at all."""
+
+class Built(NamedTuple):
+    id: str
+    error: str
+    changes: tuple[int, int, int]  # new, changed and removed pages
+
+
+def builder_command(sources: Path, out: Path, names: Iterable[str], *, vectors: bool, force: bool = False) -> list[str]:
     options = [f"--sources={sources}", f"--out={out}", *(f"--only={name}" for name in names)]
-    flags = ["--local", "--json", *["--no-vectors"] * (not vectors), *["--force"] * force]
     # -P: the working directory is the user's project, and nothing may be imported from it.
-    command = [sys.executable, "-P", "-m", "anydocs.cli.build", *options, *flags]
-    done = subprocess.run(command, env=settings.environ or None, stdin=subprocess.DEVNULL, capture_output=True)
+    return [sys.executable, "-P", "-m", "anydocs.cli.build", *options, "--local", *["--no-vectors"] * (not vectors), *["--force"] * force]
+
+
+def run_builder(settings: Settings, command: list[str]) -> list[Built]:
+    """Raises IngestError if the builder could not run at all."""
+    done = subprocess.run([*command, "--json"], env=settings.environ or None, stdin=subprocess.DEVNULL, capture_output=True)
     try:
-        reports: list[dict[str, Any]] = json.loads(done.stdout)
+        reports = json.loads(done.stdout)
     except ValueError as error:
         cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2].removeprefix("Error: ")
         raise IngestError(cause or f"The builder ended with status {done.returncode}.") from error
-    return reports
+    return [Built(r["id"], r["error"] and f"{r['id']} could not be built: {r['error']}.", tuple(r["changes"])) for r in reports]
 
 
-def can_embed(settings: Settings) -> bool:
-    """Whether the model is here, or may be fetched."""
-    return embedding.available() and (embedding.has_model(settings.model_dir) or not settings.offline)
+def provide_model(library: Library, progress: "Progress | None" = None) -> bool:
+    """Put the model in the cache, from a build, the release or its publisher. False means words only."""
+    from anydocs.release.model import copy_model, download_model
+    from anydocs.release.remote import Remote
 
-
-def failures(reports: list[dict[str, Any]]) -> list[str]:
-    return [f"{report['id']} could not be built: {report['error']}." for report in reports if report["error"]]
+    settings = library.settings
+    if not embedding.available():
+        return False
+    if copy_model(settings.model_dir, filter(None, (settings.index, checkout_build()))):
+        return True
+    if settings.offline or settings.index:
+        return False
+    if library.release:
+        with suppress(ReleaseError), closing(Remote(library.release.url, token=settings.github_token)) as remote:
+            download_model(settings.model_dir, remote, progress)
+    with suppress(ReleaseError):
+        download_model(settings.model_dir, None, progress)
+    return embedding.has_model(settings.model_dir)

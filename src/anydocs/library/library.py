@@ -42,6 +42,7 @@ class Library:
         self.trouble = ""
         self._also = tuple(also)
         self._shared = shared
+        self._made: list[str] = []
         self._watched = [str(path) for path in watched_paths(settings, self.places, self.release)]
         self._lock = threading.RLock()
         self._stamp: object = None
@@ -67,8 +68,14 @@ class Library:
     def scope(self) -> dict[str, Held]:
         stock = self.stock()
         default = [name for name in stock.default if not (self._shared and stock.known[name].origin == OWN)]
-        names = self.settings.sources or [*default, *self._also]
+        names = [*(self.settings.sources or [*default, *self._also]), *self._made]
         return {name: stock.known[name] for name in names if name in stock.known}
+
+    def include(self, source_id: str) -> None:
+        """Serve a source that this server has just made, whatever its scope."""
+        with self._lock:
+            self._made.append(source_id)
+            self._snapshot = None
 
     def snapshot(self) -> Snapshot:
         self.stock()
@@ -94,6 +101,17 @@ class Library:
             if (index := self._open.get(held)) is None:
                 index = self._open[held] = Index(self._file(held), on_damage=lambda: self._discard(held))
             return index
+
+    def look_up_release(self) -> None:
+        """Fetch the manifest once, briefly, to learn which ids there are. Raises ReleaseError."""
+        from anydocs.release.remote import Remote
+
+        assert self.release
+        try:
+            with closing(Remote(self.release.url, token=self.settings.github_token, timeout=_ID_LOOKUP_SECONDS)) as remote:
+                self.release.fetch_manifest(remote, max_age=5, patience=_ID_LOOKUP_SECONDS)
+        except OSError as error:
+            raise ReleaseError(f"The manifest cannot be stored: {error}") from error
 
     def _new_snapshot(self) -> Snapshot:
         from anydocs.library.snapshot import Snapshot, Status
@@ -140,12 +158,9 @@ class Library:
 
         cause = ""
         if unknown() and self.release and not self.settings.offline:
-            from anydocs.release.remote import Remote
-
             try:
-                with closing(Remote(self.release.url, token=self.settings.github_token, timeout=_ID_LOOKUP_SECONDS)) as remote:
-                    self.release.fetch_manifest(remote, max_age=5, patience=_ID_LOOKUP_SECONDS)
-            except (ReleaseError, OSError) as error:
+                self.look_up_release()
+            except ReleaseError as error:
                 cause = f" The release could not be asked for more: {error}"
         if names := unknown():
             cause = self._stock.errors.get(names[0]) or f"The valid ids are: {', '.join(sorted(self._stock.known))}.{cause}"

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from anydocs import embedding, files
 from anydocs.errors import IngestError
-from anydocs.library.builds import can_embed, failures, run_builder
+from anydocs.library.builds import builder_command, provide_model, run_builder
 from anydocs.library.library import Library
 from anydocs.library.stock import LOCAL, OWN, RELEASE, catalogue
 from anydocs.settings import packaged
@@ -80,7 +80,7 @@ class Refresher:
         behind = any(h.entry and n in latest and h.entry.index_name != latest[n].index_name for n, h in served.items())
         return max_age != float("inf") and (behind or release.age() >= max_age)
 
-    def download(self, *, max_age: float, progress: Progress | None = None) -> Synced:
+    def download(self, *, max_age: float, progress: Progress | None = None, only: tuple[str, ...] = (), force: bool = False) -> Synced:
         from anydocs.release.sync import Synced, sync
 
         release = self.library.release
@@ -88,11 +88,12 @@ class Refresher:
             return Synced()
 
         def wanted() -> list[str]:
-            return [name for name, held in self.library.scope().items() if held.origin in (RELEASE, LOCAL)]
+            names = [name for name, held in self.library.scope().items() if held.origin in (RELEASE, LOCAL)]
+            return [name for name in names if name in only or not only]
 
-        synced = sync(release, self._settings, wanted, max_age=max_age, progress=progress or self._report)
+        synced = sync(release, self._settings, wanted, max_age=max_age, progress=progress or self._report, force=force)
         self.no_release = synced.no_release and not self._settings.release_url and not release.entries()
-        if not synced.errors and (lacking := self.missing(RELEASE)):
+        if not synced.errors and (lacking := [name for name in wanted() if name in self.missing()]):
             synced.errors.append(f"The release at {release.url} has no {', '.join(lacking)}.")
         self.library.trouble = "" if self.no_release else " ".join(dict.fromkeys(synced.errors))
         return synced
@@ -143,6 +144,10 @@ class Refresher:
         """Words first, so that there is soon something to search, and vectors after. Failures space out the attempts."""
         from filelock import FileLock
 
+        def run(ids: list[str], *, vectors: bool) -> list[str]:
+            reports = run_builder(self._settings, builder_command(sources, out, ids, vectors=vectors)) if ids else []
+            return [report.error for report in reports if report.error]
+
         record = out / "attempt.json"
         out.mkdir(parents=True, exist_ok=True)
         self._activity = f"{', '.join(names)} is being indexed on this machine, which can take some minutes."
@@ -156,10 +161,10 @@ class Refresher:
             if not missing and _age(record) < HOUR:  # another server has just done it
                 return
             try:
-                errors = failures(run_builder(self._settings, sources, out, missing, vectors=False)) if missing else []
+                errors = run(missing, vectors=False)
                 built = [name for name in names if name not in self.missing()]
-                if built and (can_embed(self._settings) or not missing):
-                    errors += failures(run_builder(self._settings, sources, out, built, vectors=can_embed(self._settings)))
+                if built and ((vectors := provide_model(self.library)) or not missing):
+                    errors += run(built, vectors=vectors)
             except IngestError as error:
                 errors = [str(error)]
             files.write_text(record, json.dumps({"failures": last["failures"] + 1 if errors else 0, "errors": errors}))

@@ -61,7 +61,10 @@ def take_stock(settings: Settings, places: Places, release: ReleaseCache | None)
         built = _held(Manifest.read(settings.index).entries, BUILD, settings.index)
         if not built:
             raise ConfigError(f"ANYDOCS_INDEX is {settings.index}, which holds no index: it has no manifest.json with a source.")
-        return Stock(built, [name for name, held in built.items() if not held.summary.optional] or list(built))
+        default = [name for name, held in built.items() if not held.summary.optional] or list(built)
+        own = _own(places)[0] if _takes_documents(settings) else {}
+        ingested = {name: held for name, held in own.items() if (places.documents / name).is_dir() and name not in built}
+        return Stock(built | ingested, default + list(ingested))
     listed = {name: Held(summary_of(source), RELEASE) for name, source in catalogue().items()}
     manifest = release.manifest() if release else None
     published = {name: Held(entry.summary, RELEASE) for name, entry in manifest.entries.items()} if manifest else {}
@@ -79,10 +82,15 @@ def take_stock(settings: Settings, places: Places, release: ReleaseCache | None)
 def watched_paths(settings: Settings, places: Places, release: ReleaseCache | None) -> list[Path]:
     """The stock can only change when one of these does."""
     if settings.index:
-        return [settings.index / "manifest.json"]
+        own = [places.own_build / "manifest.json", places.own_sources] if _takes_documents(settings) else []
+        return [settings.index / "manifest.json", *own]
     folders = filter(None, (checkout_build(), places.own_build, places.local_build))
     cached = [release.pointers, release.manifest_file] if release else []
     return [*(folder / "manifest.json" for folder in folders), places.own_sources, places.enabled, *cached]
+
+
+def _takes_documents(settings: Settings) -> bool:
+    return "ingest_doc" in settings.tools
 
 
 def _own(places: Places) -> tuple[dict[str, Held], dict[str, str]]:

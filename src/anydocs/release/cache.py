@@ -63,13 +63,13 @@ class ReleaseCache:
                 current.write(self.folder)
             return current
 
-    def fetch(self, remote: "Remote", entry: Entry, progress: "Progress | None") -> bool:
+    def fetch(self, remote: "Remote", entry: Entry, progress: "Progress | None", *, force: bool = False) -> bool:
         """Download, hash, unpack, rename, and only then move the pointer. Returns whether anything changed."""
         from anydocs.release.packing import unpack
 
         with self._lock(entry.summary.id):
             before = self.entry(entry.summary.id)
-            if before and before.index_name == entry.index_name:
+            if before and before.index_name == entry.index_name and not force:
                 return False
             for draft in self.folder.glob(f".{entry.summary.id}-{'?' * 16}.db*.part"):  # left by a kill
                 files.discard(draft)

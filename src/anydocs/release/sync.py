@@ -23,7 +23,7 @@ class Synced:
 
 
 def sync(
-    cache: ReleaseCache, settings: Settings, wanted: Callable[[], Iterable[str]], *, max_age: float, progress: Progress | None
+    cache: ReleaseCache, settings: Settings, wanted: Callable[[], Iterable[str]], *, max_age: float, progress: Progress | None, force: bool = False
 ) -> Synced:
     """`wanted` is asked once the manifest is here, since that can change the scope. One failure stops nothing else."""
     synced = Synced()
@@ -37,7 +37,7 @@ def sync(
             names = [name for name in wanted() if name in manifest.entries]
             for name in names:
                 try:
-                    manifest, changed = _fetch(cache, remote, manifest, name, progress)
+                    manifest, changed = _fetch(cache, remote, manifest, name, progress, force)
                     (synced.updated if changed else synced.current).append(name)
                 except (ReleaseError, OSError) as error:
                     synced.errors.append(_message(error))
@@ -50,14 +50,14 @@ def sync(
     return synced
 
 
-def _fetch(cache: ReleaseCache, remote: Remote, manifest: Manifest, name: str, progress: Progress | None) -> tuple[Manifest, bool]:
+def _fetch(cache: ReleaseCache, remote: Remote, manifest: Manifest, name: str, progress: Progress | None, force: bool) -> tuple[Manifest, bool]:
     try:
-        return manifest, name in manifest.entries and cache.fetch(remote, manifest.entries[name], progress)
+        return manifest, name in manifest.entries and cache.fetch(remote, manifest.entries[name], progress, force=force)
     except MissingError:  # `latest` may have moved since the manifest was read
         newer = cache.fetch_manifest(remote, max_age=0)
         if newer.entries.get(name) in (None, manifest.entries[name]):
             raise
-        return newer, cache.fetch(remote, newer.entries[name], progress)
+        return newer, cache.fetch(remote, newer.entries[name], progress, force=force)
 
 
 def _message(error: Exception) -> str:

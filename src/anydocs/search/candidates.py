@@ -31,7 +31,7 @@ def find_candidates(matches: Matches, query: Query, vector: Floats | None, allow
         bm25 *= allowed
     passages = _largest(bm25, BY_WORDS)
     if vector is not None:
-        closeness = np.uint16(1000) - index.passage_vectors.distances(vector)
+        closeness = np.uint8(255) - index.passage_vectors.distances(vector)
         if allowed is not None:
             closeness *= allowed
         passages = np.concatenate([passages, _largest(closeness, BY_MEANING)])
@@ -61,7 +61,7 @@ def _without_other_editions(matches: Matches, bm25: Floats, allowed: Mask | None
     return narrowed if narrowed.any() and (bm25 * narrowed).max() * _OTHER_EDITIONS_LEAD >= best else allowed
 
 
-def _largest(values: NDArray[np.float32] | NDArray[np.uint16], count: int) -> Ids:
+def _largest(values: NDArray[np.float32] | NDArray[np.uint8], count: int) -> Ids:
     """The places of up to `count` of the largest positive values. A sample sets a floor, so few are sorted."""
     step = min(len(values) // _SAMPLE, 64)
     floor = np.sort(values[::step])[-(count * 2 // step + 8)] if step > 1 else 0
@@ -78,6 +78,8 @@ def _passage_signals(matches: Matches, query: Query, passages: Ids, bm25: Floats
         "in_text": matches.share(marks & schema.COUNT_MASK > 0),
         "in_title": matches.share(marks & schema.IN_TITLE > 0),
         "in_heading": matches.share(marks & schema.IN_HEADING > 0),
+        "called": matches.share(marks & schema.CALLED > 0),
+        "section_links_in": np.log1p(facts["links_in"], dtype=np.float32),
         "variant": facts["variant"].astype(np.float32),
         "length": np.log1p(facts["terms"], dtype=np.float32),
     }
@@ -95,6 +97,7 @@ def _page_signals(matches: Matches, query: Query, vector: Floats | None, pages: 
     counts = matches.counts_between(index.page_starts.take(pages), index.page_starts.take(pages + 1))
     signals = {
         "page_bm25": matches.share(counts / (counts + 1 + sizes / 20)),
+        "page_called": matches.share(matches.marks_at(index.page_starts.take(pages)) & schema.CALLED > 0),
         "page_size": np.log(sizes),
         "links_in": np.log1p(facts["links_in"], dtype=np.float32),
         "news": facts["news"] * np.float32(not query.wants_news),
@@ -103,6 +106,7 @@ def _page_signals(matches: Matches, query: Query, vector: Floats | None, pages: 
     }
     if vector is not None:
         signals["page_cosine"] = index.page_vectors.cosines(vector, pages)
+        signals["centre_cosine"] = index.page_centres.cosines(vector, pages)
     return signals
 
 

@@ -13,7 +13,7 @@ from anydocs.search.query import Query
 
 MAX_TERMS = 32
 K1, B = 1.2, 0.5
-_FIELD_WEIGHTS = {schema.IN_TITLE: 1.0, schema.IN_HEADING: 2.0, schema.IN_TRAIL: 0.5, schema.DEFINED: 1.0}
+_FIELD_WEIGHTS = {schema.IN_TITLE: 1.0, schema.IN_HEADING: 2.0, schema.IN_TRAIL: 0.5, schema.DEFINED: 1.0, schema.CALLED: 0.5}
 _FREQUENCY = np.array(
     [(mark & schema.COUNT_MASK) + sum(w for bit, w in _FIELD_WEIGHTS.items() if mark & bit) for mark in range(256)],
     np.float32,

@@ -28,6 +28,7 @@ class Reader:
         words = searchable(" ".join(tokens(query.text)[:80])).split()
         self._runs = list({b" ".join(words[n : n + _QUOTED_WORDS]) for n in range(len(words) - _QUOTED_WORDS + 1)})
         known = [word for word in query.words if word.term in self.weights][:12]
+        self._exact = [searchable(word.token) for word in known]
         self._pairs = [searchable(a.token) + _needle(b.term)[1:] for a, b in pairwise(known)]
 
     def signals(self, place: Place, units: list[Unit], texts: list[bytes]) -> dict[str, float]:
@@ -37,6 +38,7 @@ class Reader:
         return {
             "best_sentence": max(shares, default=0),
             "pairs": sum([pair in whole for pair in self._pairs]) / (len(self._pairs) or 1),
+            "exact": sum([word in whole for word in self._exact]) / (len(self._exact) or 1),
             "quoted": min(sum([run in whole for run in self._runs]), 6) / 6,
             "heading_asked": self._asked(place.section.heading),
             "title_asked": self._asked(place.page.title),

@@ -80,7 +80,7 @@ TOOLS = {
     "ingest_doc": ToolSpec(
         "changes",
         "Add a public web page or some text to a source of the user's own, to be searched from now on. "
-        "The same URL or title replaces its earlier text.",
+        "The same URL replaces its earlier text.",
         {
             "url": (str, "A public http(s) URL; or give text"),
             "text": (str, "Markdown or plain text"),

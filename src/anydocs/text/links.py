@@ -28,11 +28,11 @@ def absolute_url(target: str, page_url: str) -> str:
     return re.sub(r"[\s()]", _escaped, url)
 
 
-def rewrite_links(text: str, rewrite: Callable[[str], str]) -> str:
-    """Replace the target of each link outside code."""
+def rewrite_links(text: str, rewrite: Callable[[str, str], str]) -> str:
+    """Replace the target of each link outside code, given that target and its label."""
     if "](" not in text:
         return text
-    return _LINK_OR_CODE.sub(lambda m: m[0] if m["target"] is None else f"[{m['label']}]({rewrite(m['target'])})", text)
+    return _LINK_OR_CODE.sub(lambda m: m[0] if m["target"] is None else f"[{m['label']}]({rewrite(m['target'], m['label'])})", text)
 
 
 def plain(text: str) -> str:

@@ -1,0 +1,63 @@
+"""Question files: JSON lines that give a question, the pages that answer it and, optionally, the answering words."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from anydocs.errors import ConfigError
+from anydocs.library.snapshot import Snapshot
+from anydocs.text.links import loose_key
+
+
+@dataclass(frozen=True)
+class Case:
+    source: str
+    kind: str
+    query: str
+    pages: frozenset[str]  # empty if the docs do not cover the question
+    evidence: tuple[str, ...] = ()
+
+    def is_shown_in(self, text: str) -> bool:
+        letters = _letters(text)
+        return any(_letters(words) in letters for words in self.evidence)
+
+
+def read_cases(files: Iterable[Path]) -> list[Case]:
+    """A line's `question` and its `keywords` are a case each. Raises ConfigError."""
+    cases = []
+    for file in files:
+        try:
+            lines = file.read_text(encoding="utf-8-sig").split("\n")
+        except (OSError, UnicodeError) as error:
+            raise ConfigError(f"{file} cannot be read as UTF-8 text: {error}") from error
+        for number, line in enumerate(lines, 1):
+            try:
+                cases += _cases(json.loads(line)) if line.strip() else ()
+            except (ValueError, KeyError, TypeError, AttributeError) as error:
+                cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+                raise ConfigError(f"{file}, line {number}, is not a question: {cause}") from error
+    return cases
+
+
+def missing_pages(cases: Iterable[Case], snapshot: Snapshot) -> list[str]:
+    """Gold pages that the index lacks, and which no ranking could find."""
+    gold = {(case.source, page) for case in cases for page in case.pages}
+    paths = {name: set(snapshot.open_index(name).paths) for name in {source for source, _ in gold}}
+    return sorted(f"{source}/{page}" for source, page in gold if page not in paths[source])
+
+
+def _cases(record: dict[str, str]) -> Iterator[Case]:
+    queries = [record[form] for form in ("question", "keywords") if record.get(form)]
+    if not queries:
+        raise KeyError("question")
+    pages, evidence = ([value] if isinstance(value, str) else value for value in (record["pages"], record.get("evidence", [])))
+    for query in queries:
+        kind = record.get("kind", "other").strip().lower()
+        yield Case(record["source"].strip().lower(), kind, query.strip(), frozenset(map(str.strip, pages)), tuple(evidence))
+
+
+def _letters(text: str) -> str:
+    """Markup and link targets do not count."""
+    return loose_key(re.sub(r"\]\([^\s)]*\)?|</?[A-Za-z]+>", "", text))

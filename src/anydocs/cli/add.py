@@ -1,0 +1,124 @@
+"""anydocs add"""
+
+import sys
+from contextlib import closing
+from typing import Any
+
+import click
+
+from anydocs import files
+from anydocs.builder.build import Options, build
+from anydocs.cli.common import TROUBLE, Command
+from anydocs.cli.progress import ProgressDisplay
+from anydocs.cli.update import update_now
+from anydocs.errors import ConfigError
+from anydocs.ingest.detect import detect
+from anydocs.ingest.detect.traits import expected_pages
+from anydocs.ingest.strategies import ingest
+from anydocs.library import own
+from anydocs.library.builds import provide_model
+from anydocs.library.library import Library
+from anydocs.library.stock import LOCAL, RELEASE, catalogue
+from anydocs.settings import Settings
+from anydocs.sources import Source, dump_source, make_source
+from anydocs.text.markup import printable
+from anydocs.text.page import RawPage
+
+
+@click.command(cls=Command)
+@click.argument("where")
+@click.option("--id", help="The source's id.  [default: from its title or address]")
+@click.option("--title", help="The product's name, which also chooses it in a query.")
+@click.option("--base-url", help="Only pages below this URL; for files, where they are published.")
+@click.option("--include", multiple=True, metavar="GLOB", help="Only matching URLs or paths. Repeatable.")
+@click.option("--exclude", multiple=True, metavar="GLOB", help="No matching URLs or paths. Repeatable.")
+@click.option("--locale", help="The translation to keep.  [default: English, else the largest]")
+@click.option("--header", "headers", multiple=True, metavar="'NAME: ${VARIABLE}'", help="A request header for a private site.")
+@click.option("--ref", help="A git branch, tag or commit.")
+@click.option("--subfolder", help="Only this folder of a repository.")
+@click.option("--field", "fields", multiple=True, metavar="NAME=KEY", help="Where a feed keeps url, path, title or content.")
+@click.option("--endpoint-url", help="An S3-compatible server.")
+@click.option("--no-vectors", is_flag=True, help="Index words only.")
+@click.option("--print", "only_print", is_flag=True, help="Print the source's YAML and change nothing.")
+def add(where: str, no_vectors: bool, only_print: bool, **options: Any) -> None:
+    """Index any documentation: a URL, a folder, a git URL, s3://BUCKET/PREFIX, or an id from the catalogue.
+
+    \b
+    Examples:
+      anydocs add https://docs.astral.sh/ruff/
+      anydocs add ./docs --id handbook
+      anydocs add https://wiki.example/ --header 'Authorization: Bearer ${WIKI_TOKEN}'
+      anydocs add pydantic
+    """
+    settings = Settings.from_environ()
+    library = Library(settings.without_scope())
+    where, given = where.strip(), _given(options)
+    held = library.stock().known.get(where.lower())
+    if held and held.origin in (RELEASE, LOCAL) and not given:
+        return _add_listed(library, where.lower(), only_print)
+    make_source({"id": "any", "strategy": "folder", "entry": "."} | given, where="The options")  # before any fetching
+    if not only_print and "id" in given:
+        _check_free(library, given["id"].strip().lower())
+    source = _source(library, where, given, only_print)
+    if only_print:
+        return click.echo(dump_source(_counted(source, settings)), nl=False)
+    _check_free(library, source.id)
+    click.echo(f"Chose:\n{''.join(f'  {line}' for line in dump_source(source).splitlines(keepends=True))}", nl=False)
+    with ProgressDisplay() as display:
+        vectors = not no_vectors and provide_model(library, display.downloading)
+        (report,) = build([source], Options(library.places.own_build, vectors=vectors, publishable=False), settings, display)
+    if report.error or not report.entry:
+        click.echo("Nothing was added.", err=True)
+        sys.exit(TROUBLE)
+    file = own.save_source(library, _with_count(source, report.entry.summary.pages))
+    click.echo(f"Added {source.id}, described in {file}\nTry: anydocs search --source {source.id} 'your question'")
+    click.echo("A project whose ANYDOCS_SOURCES is set sees it after `anydocs setup` is run there again.")
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    for name, separator in (("headers", ":"), ("fields", "=")):
+        pairs = [text.partition(separator) for text in options[name]]
+        options[name] = {key.strip(): value.strip() for key, _, value in pairs}
+    return {name: value for name, value in options.items() if value}
+
+
+def _source(library: Library, where: str, given: dict[str, Any], only_print: bool) -> Source:
+    if where.lower() in catalogue():
+        return make_source(catalogue()[where.lower()].model_dump() | {"optional": False} | given, where=where)
+    keys, remarks = detect(where, given, library.settings)
+    if not only_print and "id" not in given and own.is_taken(library, keys["id"]) and not own.source_file(library, keys["id"]):
+        remarks.append(f"The id {keys['id']} belongs to a source that anydocs ships; --id chooses another.")
+        keys["id"] += "-own"
+    for remark in remarks:
+        click.echo(printable(remark), err=True)
+    return make_source(keys, where=where)
+
+
+def _check_free(library: Library, source_id: str) -> None:
+    if own.is_taken(library, source_id):
+        raise ConfigError(f"The id {source_id!r} is taken. Choose another with --id, or first `anydocs remove {source_id}`.")
+
+
+def _counted(source: Source, settings: Settings) -> Source:
+    if source.strategy != "crawl":
+        return source
+    with closing(ingest(source, {}, settings)) as outcomes:
+        return _with_count(source, len({outcome.path for outcome in outcomes if isinstance(outcome, RawPage)}))
+
+
+def _with_count(source: Source, pages: int) -> Source:
+    """A crawl's size is known only when it ends."""
+    return source.model_copy(update={"expect_pages": tuple(expected_pages(pages))}) if source.strategy == "crawl" else source
+
+
+def _add_listed(library: Library, source_id: str, only_print: bool) -> None:
+    """The release keeps such a source fresh, so only the choice of it is stored."""
+    if only_print:
+        if source_id not in catalogue():
+            raise ConfigError(f"{source_id} comes from the release, which does not carry its YAML.")
+        return click.echo(dump_source(catalogue()[source_id]), nl=False)
+    if source_id in library.stock().default:
+        raise ConfigError(f"The id {source_id!r} is taken: that source is served already.")
+    update_now(Library(library.settings, also=[source_id]), only=(source_id,))
+    files.write_text(library.places.enabled / source_id, "")
+    click.echo(f"Added {source_id}.")

@@ -1,0 +1,65 @@
+"""anydocs setup"""
+
+import sys
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from anydocs.cli.common import Command
+from anydocs.cli.update import update_now
+from anydocs.clients.known import CLIENTS, clients_in_use
+from anydocs.clients.plan import plan_setup
+from anydocs.errors import ConfigError, ReleaseError
+from anydocs.library.library import Library
+from anydocs.settings import Settings
+
+
+@click.command(cls=Command)
+@click.argument("names", metavar="[CLIENT]...", nargs=-1, type=click.Choice(list(CLIENTS), case_sensitive=False))
+@click.option("--sources", default="", metavar="ID,ID", help="What to serve.  [default: what the project uses]")
+@click.option("--dry-run", is_flag=True, help="Show the changes as a diff, and make none.")
+@click.option("-y", "--yes", is_flag=True, help="Do not ask. With no terminal, nothing is ever asked.")
+def setup(names: tuple[str, ...], sources: str, dry_run: bool, yes: bool) -> None:
+    """Make this project's agents use anydocs, and fetch the index.
+
+    CLIENT is claude-code, codex, cursor, opencode, vscode or gemini; by default, those in use here.
+
+    \b
+    Examples:
+      anydocs setup
+      anydocs setup cursor codex --dry-run
+    """
+    settings = Settings.from_environ()
+    settings = replace(settings, sources=tuple(sources.lower().replace(",", " ").split()) or settings.sources)
+    project = Path.cwd()
+    clients = [CLIENTS[name] for name in dict.fromkeys(names)] or clients_in_use(project)
+    library = Library(settings)
+    if not dry_run and library.release and library.release.manifest() is None and not settings.offline:
+        with suppress(ReleaseError):  # so that only what the release has is proposed
+            library.look_up_release()
+    plan = plan_setup(project, clients, library)
+    click.echo(f"Clients: {', '.join(client.name for client in clients)}")
+    click.echo(f"Sources: {', '.join(plan.sources) or 'the default ones'}")
+    if dry_run:
+        return click.echo("".join(edit.diff() for edit in plan.edits) or "Nothing to change.\n", nl=False)
+    if plan.edits and sys.stdin.isatty() and sys.stdout.isatty() and not yes:
+        click.confirm(f"Write {', '.join(edit.name for edit in plan.edits)}?", default=True, abort=True)
+    for edit in plan.edits:
+        edit.apply()
+        click.echo(f"Wrote {edit.name}")
+    if not plan.edits:
+        click.echo("Nothing to change.")
+    for client in (client for client in clients if client.afterwards and plan.edits):
+        click.echo(client.afterwards)
+    try:
+        served = Library(replace(settings, sources=plan.sources))
+    except ConfigError as error:
+        raise ConfigError(f"The entry is written, but its server would not start: {error}") from error
+    missing = tuple(name for name, held in served.scope().items() if not held.ready)
+    if missing:
+        try:
+            update_now(served, only=missing if plan.sources else ())
+        except SystemExit:
+            click.echo("The index could not be fetched now. The server tries again when it starts.", err=True)

@@ -1,0 +1,1 @@
+"""The agents that call anydocs: their configuration, and checking that they can."""

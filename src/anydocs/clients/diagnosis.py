@@ -1,0 +1,143 @@
+"""The checks behind `anydocs doctor`."""
+
+import re
+import sqlite3
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import NamedTuple
+
+import anyio
+from mcp import Client, StdioServerParameters
+from mcp.types import TextContent
+
+from anydocs import embedding
+from anydocs.errors import AnydocsError, DamagedIndexError, ReleaseError
+from anydocs.library.library import Library
+from anydocs.library.stock import BUILD, RELEASE, Held
+from anydocs.release.manifest import FormatError
+from anydocs.release.remote import MissingError, Remote
+from anydocs.settings import Settings
+
+OK, WARNING, FAULT = "ok", "warn", "FAULT"
+_RELEASE_SECONDS = 5
+_HANDSHAKE_SECONDS = 30
+
+
+class Finding(NamedTuple):
+    state: str
+    subject: str
+    detail: str
+    next_step: str = ""
+
+
+def diagnose() -> Iterator[Finding]:
+    yield Finding(OK, "anydocs", f"{version('anydocs')} on Python {sys.version.split()[0]}")
+    yield _sqlite()
+    try:
+        library = Library(Settings.from_environ())
+    except AnydocsError as error:
+        yield Finding(FAULT, "settings", str(error), "Correct that variable, or unset it.")
+        return
+    yield Finding(OK, "folders", f"cache in {library.settings.cache_dir}; your sources in {library.places.own_sources}")
+    yield _release(library)
+    for name, cause in library.stock().errors.items():
+        yield Finding(FAULT, name, cause, f"Correct the file, or run `anydocs remove {name}`.")
+    for held in library.scope().values():
+        yield _source(library, held)
+    yield _model(library)
+    yield anyio.run(_handshake, library)
+
+
+def _sqlite() -> Finding:
+    try:
+        with closing(sqlite3.connect(":memory:")) as db:
+            db.execute("create virtual table t using fts5(text, tokenize = 'trigram')")
+            db.execute("select * from json_each('[]')")
+    except sqlite3.Error as error:
+        step = "Use a Python with SQLite 3.34 or later: `uvx --managed-python …` fetches one."
+        return Finding(FAULT, "SQLite", f"{sqlite3.sqlite_version} lacks a feature: {error}", step)
+    return Finding(OK, "SQLite", f"{sqlite3.sqlite_version}, with FTS5")
+
+
+def _release(library: Library) -> Finding:
+    settings, release = library.settings, library.release
+    if settings.index:
+        return Finding(OK, "release", f"none; ANYDOCS_INDEX is {settings.index}")
+    if release is None:
+        step = "Set ANYDOCS_RELEASE_URL, or install from a GitHub repository that publishes one."
+        return Finding(WARNING, "release", "no URL is known, so the catalogue's sources are built on this machine", step)
+    checked = f"last fetched {_ago(release.age())}" if release.manifest() else "never fetched"
+    if settings.offline:
+        return Finding(OK, "release", f"{release.url}, {checked}; not asked now, as ANYDOCS_OFFLINE is set")
+    try:
+        with closing(Remote(release.url, token=settings.github_token, timeout=_RELEASE_SECONDS)) as remote:
+            manifest = remote.manifest()
+    except ReleaseError as error:
+        step = {
+            MissingError: "Check ANYDOCS_RELEASE_URL; a private repository needs ANYDOCS_GITHUB_TOKEN.",
+            FormatError: "Upgrade anydocs, or rebuild the release with this version.",
+        }.get(type(error), "Check the network, HTTPS_PROXY and the system's certificates.")
+        return Finding(WARNING, "release", f"{error} It was {checked}.", step)
+    newer = [n for n, e in release.entries().items() if n in library.scope() and manifest.entries.get(n, e).packed != e.packed]
+    if newer:
+        return Finding(WARNING, "release", f"{release.url} has newer docs for {', '.join(newer)}", "Run `anydocs update`.")
+    return Finding(OK, "release", f"{release.url} has {len(manifest.entries)} sources; {checked}")
+
+
+def _source(library: Library, held: Held) -> Finding:
+    name = held.summary.id
+    step = f"Run `anydocs-build --only {name}`." if held.origin == BUILD else f"Run `anydocs update {name}`."
+    if not held.ready:
+        cause = "not downloaded yet" if held.origin == RELEASE else "not built yet"
+        return Finding(FAULT, name, cause, ("Unset ANYDOCS_OFFLINE. " if library.settings.offline else "") + step)
+    try:
+        index = library.open(held)
+        index.check()
+    except DamagedIndexError as error:
+        return Finding(FAULT, name, str(error), step)
+    age = (datetime.now(UTC) - datetime.fromisoformat(index.summary.changed_at)).total_seconds()
+    kind = "words and vectors" if index.summary.vectors else "words only"
+    return Finding(OK, name, f"{held.origin}; {index.summary.pages:,} pages, {kind}, changed {_ago(age)}; {index.file}")
+
+
+def _model(library: Library) -> Finding:
+    if not embedding.available():
+        return Finding(WARNING, "model", "onnxruntime is not installed, so search runs on words alone", "Use Python 3.11 to 3.14.")
+    if not any(held.summary.vectors for held in library.scope().values()):
+        return Finding(OK, "model", "not needed, as no source here has vectors")
+    if (embedder := library.embedder()) is None:
+        return Finding(FAULT, "model", "missing, so search runs on words alone", "Run `anydocs update`.")
+    try:
+        embedder.embed("a test")
+    except DamagedIndexError as error:
+        return Finding(FAULT, "model", str(error), "Run `anydocs update`, or build again.")
+    return Finding(OK, "model", "all-MiniLM-L6-v2 loads and embeds")
+
+
+async def _handshake(library: Library) -> Finding:
+    ready = [held for held in library.scope().values() if held.ready]
+    environ = {**library.settings.environ, "ANYDOCS_OFFLINE": "1"}  # a check must not set off a download
+    server = StdioServerParameters(command=sys.executable, args=["-P", "-m", "anydocs"], env=environ)
+    started = time.perf_counter()
+    try:
+        query = library.open(ready[0]).page(0).title if ready else "install"
+        with anyio.fail_after(_HANDSHAKE_SECONDS):
+            async with Client(server) as client:
+                tools = (await client.list_tools()).tools
+                result = await client.call_tool("search_docs", {"query": query} | ({"source": ready[0].summary.id} if ready else {}))
+    except Exception as error:
+        return Finding(FAULT, "server", f"no answer over stdio: {error!r}", "Run `anydocs` alone and read what it prints.")
+    text = "".join(part.text for part in result.content if isinstance(part, TextContent))
+    hit = re.search(r"^[a-z][\w-]*/\S+", text, re.M)
+    if result.is_error or not hit:
+        return Finding(FAULT, "server", f"the handshake worked, but a search gave: {text[:300]}", "Mend the faults above.")
+    return Finding(OK, "server", f"{len(tools)} tools listed, and a search found {hit[0]}, in {time.perf_counter() - started:.1f} s")
+
+
+def _ago(seconds: float) -> str:
+    amount, unit = (seconds / 86400, "days") if seconds > 172800 else (seconds / 3600, "hours") if seconds > 7200 else (seconds / 60, "minutes")
+    return f"{amount:.0f} {unit} ago"

@@ -1,0 +1,103 @@
+"""Setting one value in JSON with comments and trailing commas, while every other character stays."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+_GAP = re.compile(r"(?:[\s\ufeff]++|//[^\r\n]*+|/\*[\s\S]*?\*/)*+")
+_SCALAR = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[\w.+-]++')
+_MAX_DEPTH = 100
+
+
+@dataclass
+class _Node:
+    start: int
+    end: int
+    value: Any
+    members: dict[str, "_Node"] = field(default_factory=dict)
+    key_start: int = 0
+
+
+def loads(text: str) -> Any:
+    """A file with nothing but comments is an empty object. Raises ValueError, which names the line."""
+    return {} if _skip(text, 0) == len(text) else _document(text).value
+
+
+def with_value(text: str, path: Sequence[str], value: Any) -> str:
+    """Raises ValueError if the text does not parse, or the path runs into something that is not an object."""
+    newline = "\r\n" if "\r\n" in text else "\n"
+    if _skip(text, 0) == len(text):
+        text += newline * bool(text.strip("\ufeff") and not text.endswith("\n")) + "{}" + newline
+    node, depth = _document(text), 0
+    while depth < len(path) and path[depth] in node.members:
+        node, depth = node.members[path[depth]], depth + 1
+    for key in reversed(path[depth:]):
+        value = {key: value}
+    if depth < len(path) and not isinstance(node.value, dict) and (node.value is not None or not depth):
+        raise ValueError(f"{'.'.join(path[:depth]) or 'the top level'} is not an object")
+    step = found[1] if (found := re.search(r'^([ \t]+)"', text, re.M)) else "  "
+
+    def written(value: Any, margin: str) -> str:
+        return json.dumps(value, indent=step, ensure_ascii=False).replace("\n", newline + margin)
+
+    margin = _margin(text, node.start)
+    if depth == len(path) or node.value is None:
+        return text if node.value == value else text[: node.start] + written(value, margin) + text[node.end :]
+    last = max(node.members.values(), key=lambda member: member.end, default=None)
+    inner = _margin(text, last.key_start) if last and "\n" in text[node.start : last.key_start] else margin + step
+    had_comma = last is not None and text[_skip(text, last.end)] == ","
+    head = text[: last.end] + "," + text[last.end : node.end - 1] if last and not had_comma else text[: node.end - 1]
+    member = f"{json.dumps(path[depth])}: {written(value[path[depth]], inner)}{',' * had_comma}"
+    return f"{head.rstrip()}{newline}{inner}{member}{newline}{margin}{text[node.end - 1 :]}"
+
+
+def _margin(text: str, place: int) -> str:
+    line = text[text.rfind("\n", 0, place) + 1 : place]
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def _document(text: str) -> _Node:
+    root = _node(text, _skip(text, 0), 0)
+    if (end := _skip(text, root.end)) < len(text):
+        raise _error(text, end, "the end of the file")
+    return root
+
+
+def _node(text: str, start: int, depth: int) -> _Node:
+    closer = {"{": "}", "[": "]"}.get(text[start : start + 1])
+    if closer is None or depth > _MAX_DEPTH:
+        scalar = _SCALAR.match(text, start)
+        try:
+            return _Node(start, scalar.end() if scalar else start, json.loads(scalar[0] if scalar else ""))
+        except ValueError:
+            raise _error(text, start, "a value") from None
+    node = _Node(start, start, {} if closer == "}" else [])
+    place = _skip(text, start + 1)
+    while not text.startswith(closer, place):
+        item = _node(text, place, depth + 1)
+        if closer == "]":
+            node.value.append(item.value)
+        else:
+            key, colon = item.value, _skip(text, item.end)
+            if not isinstance(key, str) or not text.startswith(":", colon):
+                raise _error(text, place, "a quoted key and a colon")
+            item = node.members[key] = _node(text, _skip(text, colon + 1), depth + 1)
+            item.key_start, node.value[key] = place, item.value
+        place = _skip(text, item.end)
+        if text.startswith(",", place):
+            place = _skip(text, place + 1)
+        elif not text.startswith(closer, place):
+            raise _error(text, place, f"a comma or {closer}")
+    node.end = place + 1
+    return node
+
+
+def _skip(text: str, place: int) -> int:
+    gap = _GAP.match(text, place)
+    return gap.end() if gap else place
+
+
+def _error(text: str, place: int, expected: str) -> ValueError:
+    return ValueError(f"line {text.count(chr(10), 0, place) + 1} should have {expected}")

@@ -1,0 +1,75 @@
+"""Each client's files, and the entry that makes it load the tools before its first turn."""
+
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from anydocs.errors import ConfigError
+
+# Codex passes a server only the variables that it is told to.
+_FORWARDED = [
+    *("ANYDOCS_HOME", "ANYDOCS_GITHUB_TOKEN", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"),
+    *("HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "https_proxy", "http_proxy", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR"),
+]
+
+
+@dataclass(frozen=True)
+class Client:
+    name: str
+    config_files: tuple[str, ...]  # the first that exists, else the first
+    servers_key: tuple[str, ...]
+    signs: tuple[str, ...]  # in a project that uses it
+    program: str
+    instructions: str = "AGENTS.md"
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    environment_key: str = "env"
+    afterwards: str = ""
+
+    def config_file(self, project: Path) -> str:
+        return next((name for name in self.config_files if (project / name).exists()), self.config_files[0])
+
+    def entry_path(self, config: Any) -> tuple[str, ...]:
+        if self.name == "opencode" and (servers := dig(config, ("mcp",))) and "servers" not in servers:
+            return ("mcp", "anydocs")  # the first version's layout, which the second also reads
+        return (*self.servers_key, "anydocs")
+
+    def launch(self, command: list[str]) -> dict[str, Any]:
+        return {"command": command} if self.name == "opencode" else {"command": command[0], "args": command[1:]}
+
+
+_CLIENTS = (
+    Client(
+        "claude-code", (".mcp.json",), ("mcpServers",), (".claude", "CLAUDE.md", ".mcp.json"), "claude",
+        instructions="CLAUDE.md", settings={"alwaysLoad": True},
+    ),
+    Client(
+        "codex", (".codex/config.toml",), ("mcp_servers",), (".codex",), "codex",
+        settings={"required": True, "startup_timeout_sec": 60, "env_vars": _FORWARDED},
+        afterwards="Codex reads .codex/config.toml only in a project that you have marked as trusted.",
+    ),
+    Client("cursor", (".cursor/mcp.json",), ("mcpServers",), (".cursor", ".cursorrules"), "cursor"),
+    Client(
+        "opencode", ("opencode.json", "opencode.jsonc"), ("mcp", "servers"), ("opencode.json", "opencode.jsonc", ".opencode"),
+        "opencode", settings={"type": "local", "codemode": False}, environment_key="environment",
+    ),
+    Client("vscode", (".vscode/mcp.json",), ("servers",), (".vscode",), "code", settings={"type": "stdio"}),
+    Client("gemini", (".gemini/settings.json",), ("mcpServers",), (".gemini", "GEMINI.md"), "gemini", instructions="GEMINI.md"),
+)  # fmt: skip
+CLIENTS = {client.name: client for client in _CLIENTS}
+
+
+def clients_in_use(project: Path) -> list[Client]:
+    """Those that the project shows signs of; else those installed; else the one whose file most others read too."""
+    if project == Path.home():
+        raise ConfigError("This is your home folder. Run `anydocs setup` in a project, or name the clients.")
+    used = [client for client in _CLIENTS if any((project / sign).exists() for sign in client.signs)]
+    return used or [client for client in _CLIENTS if shutil.which(client.program)] or [CLIENTS["claude-code"]]
+
+
+def dig(value: Any, path: tuple[str, ...]) -> dict[str, Any]:
+    """The object at `path`, or an empty one."""
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}

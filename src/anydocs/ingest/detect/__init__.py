@@ -1,0 +1,81 @@
+"""From a place that holds documentation to a source's keys, worked out from what is there."""
+
+import json
+import re
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from anydocs.errors import ConfigError, IngestError
+from anydocs.ingest.detect.site import detect_site
+from anydocs.ingest.http import Fetcher, header_values
+from anydocs.ingest.strategies.ndjson import feed_text
+from anydocs.settings import Settings
+from anydocs.sources import is_web_url
+from anydocs.text.links import slug
+
+_GIT_URL = re.compile(r"git\+.*|(?:git|ssh|file)://.*|[\w.-]+@[\w.-]+:.*|https?://.*\.git/?")
+_FORGE = re.compile(r"(https://(?:github\.com|gitlab\.com|codeberg\.org)/[^/]+/[^/]+?)(?:(?:/-)?/(?:tree|src/branch)/([^/]+)(?:/(.*))?)?/?")
+_GENERIC = frozenset("docs doc documentation www developer developers en latest stable api guide manual learn index".split())
+
+
+def detect(where: str, given: Mapping[str, Any], settings: Settings) -> tuple[dict[str, Any], list[str]]:
+    """The keys, with `given` ones standing, and remarks on what was seen. Raises ConfigError or IngestError."""
+    remarks: list[str] = []
+    local = Path(where).expanduser()
+    if where.startswith("s3://"):
+        keys: dict[str, Any] = {"strategy": "s3", "entry": where}
+    elif _FORGE.fullmatch(where) or _GIT_URL.fullmatch(where):
+        keys = _repository(where.removeprefix("git+"))
+    elif is_web_url(where):
+        headers = header_values(given.get("headers", {}), settings.environ)
+        with closing(Fetcher([where], headers=headers, offline=settings.offline)) as fetcher:
+            keys = detect_site(where, given, fetcher, remarks, is_feed=_is_feed)
+    elif local.is_dir():
+        is_bare = (local / "HEAD").is_file() and (local / "objects").is_dir()
+        keys = {"strategy": "git" if is_bare or "ref" in given else "folder", "entry": str(local.resolve())}
+    elif local.is_file():
+        with closing(Fetcher()) as fetcher:
+            if not _is_feed(feed_text(str(local), fetcher)):
+                raise IngestError(f"{where} is one file, and not a feed of JSON lines. Add the folder that holds it.")
+        keys = {"strategy": "ndjson", "entry": str(local.resolve())}
+    else:
+        raise ConfigError(f"{where!r} is not a folder, a URL, a git URL, an s3:// address or an id from `anydocs sources --all`.")
+    title = re.sub(r"(?i)\W*\b(?:(?:developer |official )?documentation|docs)\b.*", "", keys.get("title", "")).strip()[:100]
+    name = _id_from(title) or _id_from(_name_in(where if ":" in where else local.resolve().as_posix())) or "docs"
+    return keys | {"id": name, "title": title} | dict(given), remarks
+
+
+def _is_feed(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text.lstrip().partition("\n")[0]), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _repository(url: str) -> dict[str, Any]:
+    forge = _FORGE.fullmatch(url.removesuffix(".git"))
+    if forge is None:
+        return {"strategy": "git", "entry": url}
+    repository, ref, subfolder = forge.groups("")
+    view = "src/branch" if "codeberg.org" in repository else "blob"
+    template = "/".join(filter(None, (repository, view, ref or "HEAD", subfolder.strip("/"), "{file}")))
+    return {"strategy": "git", "entry": repository, "ref": ref, "subfolder": subfolder.strip("/"), "url_template": template}
+
+
+def _name_in(where: str) -> str:
+    """The most telling part of an address: the product's folder, the repository, or else the host."""
+    if forge := _FORGE.fullmatch(where):
+        where = forge[1]
+    parts = urlsplit(where)
+    segments = [segment.partition(".")[0] for segment in re.split(r"[/:\\]", parts.path)]
+    names = [*reversed(segments), *(parts.hostname or "").split(".")[-2::-1]]
+    telling = (name for name in names if name.lower() not in _GENERIC and not re.match(r"llms|sitemap|export$|v?\d|$", name))
+    return next(telling, "")
+
+
+def _id_from(name: str) -> str:
+    found = re.sub(r"[^a-z0-9-]", "", slug(name, 200)).lstrip("0123456789-").rstrip("-") if name else ""
+    return found if len(found) <= 32 else ""

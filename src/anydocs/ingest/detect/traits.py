@@ -1,0 +1,116 @@
+"""What a sample of a site's pages shows: its twins' spelling, its editions, its anchors and its size."""
+
+import glob
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, TypeVar
+from urllib.parse import unquote
+
+from anydocs.errors import IngestError
+from anydocs.ingest.http import Fetcher, in_parallel
+from anydocs.ingest.llms_txt import Link
+from anydocs.ingest.locations import Location, twins
+from anydocs.ingest.pages import PageReader, web_page
+from anydocs.ingest.slug_styles import rendered_ids, style_scores
+from anydocs.sources import Source
+from anydocs.text.editions import is_locale, read_editions
+from anydocs.text.links import page_key
+from anydocs.text.page import RawPage
+from anydocs.text.parse import parse_page
+
+SUFFIXES = (".md", "/index.md", ".html.md", "/index.html.md", ".md.txt", ".mdx")
+_SAMPLED_PAGES = 16
+T = TypeVar("T")
+
+
+def expected_pages(count: int) -> list[int]:
+    """Sites grow by a fifth within months; half the pages gone is more likely a fault."""
+    return [max(1, count // 2), max(count * 2, count + 20)]
+
+
+def page_suffix(fetcher: Fetcher, pages: Sequence[Location]) -> dict[str, Any]:
+    samples = _spread([page for page in pages if not page.is_twin and page.key] or [p for p in pages if not p.is_twin], 3)
+
+    def gives_markdown(urls: list[str]) -> bool:
+        for url in urls:
+            with suppress(IngestError):
+                fetched = fetcher.get_page(url)
+                if fetched.status == 200 and not fetched.is_html and web_page(fetched).markdown:
+                    return True
+        return False
+
+    if not samples or all(gives_markdown([page.listed]) for page in samples):
+        return {}
+    for suffix in SUFFIXES:
+        if sum(gives_markdown(twins(page, suffix)[:1]) for page in samples) * 2 > len(samples):
+            return {"page_suffix": suffix}
+    return {}
+
+
+def editions(source: Source, paths: Sequence[str], remarks: list[str]) -> dict[str, Any]:
+    """One locale is kept. Every version is, since search tells them apart."""
+    found = read_editions(paths, version=source.version, locale=source.locale)
+    keys: dict[str, Any] = {}
+    kept = [path for path, edition in zip(paths, found.pages, strict=True) if edition.locale in ("", *found.locales[:1])]
+    if source.locale and source.locale not in (found.locales or ["en"]):
+        raise IngestError(f"The site has no locale {source.locale!r}; it has {', '.join(found.locales) or 'only one'}.")
+    if len(found.locales) > 1:
+        folders = defaultdict(set)
+        for path, edition in zip(paths, found.pages, strict=True):
+            if folder := re.match(rf"(?:.*?/)??{re.escape(edition.locale)}(?=/)", path):
+                folders[edition.locale == found.locales[0]].add(folder[0])
+        if source.locale and folders[True] and not source.include:
+            keys["include"] = _globs(folders[True])
+        else:
+            keys["exclude"] = [*source.exclude, *_globs(folders[False])]
+        remarks.append(f"It has the locales {', '.join(found.locales)}; {found.locales[0]} is kept (--locale chooses).")
+    if len(found.versions) > 1:
+        remarks.append(f"It has the versions {', '.join(found.versions)}; search answers from {found.versions[0]}.")
+    return keys | {"expect_pages": expected_pages(len(kept))}
+
+
+def linked_translations(source: Source, paths: Sequence[str], remarks: list[str]) -> dict[str, Any]:
+    """For a crawl, whose pages are not known yet: the translations that the first page links to."""
+    locales = {name for path in paths if is_locale(name := path.partition("/")[0])}
+    own = source.locale or next((name for name in sorted(locales) if name.startswith("en")), "")
+    # A lone `it` or `id` may just be a folder.
+    others = locales - {own} if own or len(locales) > 1 else locales - {"it", "id", "no", "ms", "hr", "ca"}
+    if others:
+        remarks.append(f"Translations are left out: {', '.join(sorted(others))}.")
+    return {"exclude": [*source.exclude, *_globs(others)]} if others else {}
+
+
+def markdown_samples(source: Source, fetcher: Fetcher, pages: Sequence[Location]) -> list[RawPage]:
+    reader = PageReader(source, fetcher, {})
+    outcomes = in_parallel(lambda page: reader.read(page, Link(""))[0], _spread(pages, _SAMPLED_PAGES))
+    return [outcome for outcome in outcomes if isinstance(outcome, RawPage)]
+
+
+def slug_style(source: Source, fetcher: Fetcher, pages: Sequence[RawPage]) -> dict[str, Any]:
+    """By the ids in the pages' HTML or, where there is none, by the fragments that their links use."""
+    samples = [page for page in _spread(pages, _SAMPLED_PAGES) if "{#" not in page.markdown[:300]]  # HTML gives its own ids
+    linked = defaultdict(set)
+    for page in pages:
+        for address, fragment in re.findall(r"\]\(([^\s()#]{0,300})#([^\s()]{1,300})\)", page.markdown):
+            linked[page_key(address or page.path).rpartition("/")[2]].add(unquote(fragment))
+
+    def ids(page: RawPage) -> set[str]:
+        try:
+            return rendered_ids(fetcher, page.url)
+        except IngestError:
+            return linked.get(page_key(page.path).rpartition("/")[2], set())
+
+    parsed = (parse_page(page, slug_style="github", base_url=source.base_url) for page in samples)
+    scores = style_scores(zip(parsed, in_parallel(ids, samples), strict=True))
+    mintlify = any("## Documentation Index" in page.markdown[:200] for page in samples)
+    return {"slug_style": max(scores, key=lambda style: (scores[style], mintlify and style == "collapse"))}
+
+
+def _globs(folders: set[str]) -> list[str]:
+    return [pattern for folder in sorted(folders) for pattern in (glob.escape(folder), f"{glob.escape(folder)}/*")]
+
+
+def _spread(items: Sequence[T], count: int) -> list[T]:
+    return list(items[:: max(1, len(items) // count)][:count])
