@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,11 +42,19 @@ def read_cases(files: Iterable[Path]) -> list[Case]:
     return cases
 
 
-def missing_pages(cases: Iterable[Case], snapshot: Snapshot) -> list[str]:
-    """Gold pages that the index lacks, and which no ranking could find."""
-    gold = {(case.source, page) for case in cases for page in case.pages}
-    paths = {name: set(snapshot.open_index(name).paths) for name in {source for source, _ in gold}}
-    return sorted(f"{source}/{page}" for source, page in gold if page not in paths[source])
+def served_cases(files: Iterable[Path], snapshot: Snapshot) -> list[Case]:
+    """Raises ConfigError if there are none, or if a gold page is not in the index, where no ranking could find it."""
+    every = read_cases(files)
+    cases = [case for case in every if case.source in snapshot.ready]
+    skipped = ", ".join(sorted({case.source for case in every} - snapshot.ready))
+    if not cases:
+        raise ConfigError(f"No question is about a source that is served here. They ask about: {skipped or 'nothing'}.")
+    if skipped:
+        print(f"Skipped, as they are not served here: {skipped}", file=sys.stderr)
+    paths = {name: set(snapshot.open_index(name).paths) for name in {case.source for case in cases}}
+    if missing := sorted({f"{case.source}/{page}" for case in cases for page in case.pages - paths[case.source]}):
+        raise ConfigError(f"These gold pages are not in the index: {', '.join(missing)}")
+    return cases
 
 
 def _cases(record: dict[str, str]) -> Iterator[Case]:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 DIMENSIONS = 384
 MAX_TOKENS = 256
+_PREFIX = re.compile(r"^(?:un|re|pre|mis|down|over)(?=[a-z]{4})")
+_ENDING = re.compile(r"(?<=[a-z]{3})(?:e?s|ed|ing|ly|able|less)$")
 _ORIGIN = "https://huggingface.co/Xenova/all-MiniLM-L6-v2/resolve/751bff37182d3f1213fa05d7196b954e230abad9"
 
 
@@ -84,10 +86,11 @@ class Embedder:
                 raise DamagedIndexError(f"The model in {self._folder} cannot be loaded: {error}") from error
 
     def knows(self, word: str) -> bool:
-        """Whether it is an ordinary English word, which the vocabulary has whole or with one ending."""
+        """Whether it is an ordinary English word, which the vocabulary has whole or but for a usual affix."""
         self.load()
-        ids = self._tokenizer.encode(re.sub(r"(?<=\w{4})(?:s|ed|ing|ly)$", "", word)).ids
-        return word.isascii() and min(len(ids), len(self._tokenizer.encode(word).ids)) == 3
+        roots = {word, _PREFIX.sub("", word)}
+        forms = roots | {_ENDING.sub(last, root) for root in roots for last in ("", "e")}
+        return word.isascii() and any(len(self._tokenizer.encode(form).ids) == 3 for form in forms)
 
     def embed(self, text: str) -> NDArray[np.float32]:
         """A unit vector. One text a call, because the quantized model's output depends on its batch."""

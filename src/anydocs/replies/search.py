@@ -1,6 +1,5 @@
 """search_docs"""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,6 +12,7 @@ from anydocs.replies.reply import Reply
 from anydocs.search import excerpts
 from anydocs.search.engine import Result, Search
 from anydocs.search.filters import Filters
+from anydocs.search.grouping import in_page_order, listed
 from anydocs.search.query import checked
 from anydocs.search.ranking import Hit
 from anydocs.search.refs import ref_of
@@ -23,7 +23,7 @@ MAX_LIMIT = 30
 REPLY_BYTES = 1980
 MIN_EXCERPT_BYTES = 700
 _LABEL_CHARS = 70
-_PER_PAGE = 2
+_HITS_FOR_A_DEFINITION = 5
 
 
 def search_docs(
@@ -40,23 +40,20 @@ def search_docs(
         raise RequestError(f"`limit` is {limit}; it must be from 1 to {MAX_LIMIT}.")
     limit = min(limit, MAX_LIMIT)
     result, note = run_search(snapshot, query, source, limit=limit, filters=Filters(version, locale, code), tag=tag)
-    hits = listed_hits(result, limit)
-    refs = [ref_of(hit.index.summary.id, hit.place) for hit in hits]
-    quoted = _excerpts(result, hits, REPLY_BYTES - len(note) - sum(len(ref.encode()) + 1 for ref in refs), bool(code))
-    hits = hits[: len(quoted)]
+    entries = _entries(result, limit, REPLY_BYTES - len(note), bool(code))
     lines = [note] if note else []
-    for hit, ref, excerpt in zip(hits, refs, quoted, strict=False):
+    for hit, ref, excerpt in entries:
         label = " ".join(filter(None, (_heading(hit) if excerpt else "", edition_label(hit.index, hit.place.page))))
         lines += [f"{ref}  {label}".rstrip(), *(f"  {line}" for line in excerpt)]
-    if not hits:
+    if not entries:
         examples = f" among the {shortened(code, 30)} examples" if code else ""
         lines.append(f"Nothing matched{examples}. Try other words, or grep_docs for an exact string.")
 
     def details() -> dict[str, Any]:
-        rows = [_details(hit, ref, excerpt) for hit, ref, excerpt in zip(hits, refs, quoted, strict=False)]
+        rows = [_details(*entry) for entry in entries]
         return {"query": query, "note": note.removeprefix("NOTE: "), "weak": result.weak, "hits": rows}
 
-    return Reply("\n".join(lines), details, found=bool(hits))
+    return Reply("\n".join(lines), details, found=bool(entries))
 
 
 def run_search(
@@ -69,17 +66,6 @@ def run_search(
     return result, note_line(result, snapshot, text, indexes, scoped=bool(source or tag))
 
 
-def listed_hits(result: Result, limit: int) -> list[Hit]:
-    """A page has at most two places, unless the list would otherwise be short."""
-    taken: Counter[tuple[str, int]] = Counter()
-    hits, spare = [], []
-    for hit in result.hits:
-        page = hit.index.summary.id, hit.place.page.id
-        taken[page] += 1
-        (hits if taken[page] <= _PER_PAGE else spare).append(hit)
-    return (hits + spare)[:limit]
-
-
 def _fitting(indexes: Sequence[Index], filters: Filters) -> list[Index]:
     if fitting := [index for index in indexes if filters.fits(index.summary)]:
         return fitting
@@ -90,17 +76,27 @@ def _fitting(indexes: Sequence[Index], filters: Filters) -> list[Index]:
     raise RequestError(f"There is no {kind} {name[:50]!r} here. {choices}")
 
 
-def _excerpts(result: Result, hits: list[Hit], budget: int, code: bool) -> list[list[str]]:
-    """The lines to quote for each hit. An identifier's definition stands with little else, so the list may be shorter."""
+def _entries(result: Result, limit: int, budget: int, code: bool) -> list[tuple[Hit, str, list[str]]]:
+    """Each line of the list: its best hit, its ref, and the lines that it quotes."""
     name = "" if code or result.compared > 1 else result.query.lone_identifier
-    defined = [excerpts.definition(hit, name) for hit in hits[:3]] if name else []
-    if defined and defined[0]:
-        quoted = [excerpts.excerpt(hit, places, whole=True) for hit, places in zip(hits, defined, strict=False)]
-        sizes = [sum(map(len, lines)) for lines in quoted]
-        kept = [lines if not n or sum(sizes[: n + 1]) < budget * 2 // 3 else [] for n, lines in enumerate(quoted)]
-        return kept + [[] for _ in hits[3:5]]
-    chosen = excerpts.choose(hits, result.query, max(budget, MIN_EXCERPT_BYTES), leaders=result.compared, code=code)
-    return [excerpts.excerpt(hit, places) for hit, places in zip(hits, chosen, strict=True)]
+    if name and result.hits and excerpts.definition(result.hits[0], name):
+        return _definitions(result.hits[: min(limit, _HITS_FOR_A_DEFINITION)], name, budget * 2 // 3)
+    groups = listed(result.hits, limit)
+    refs = [ref_of(group[0].index.summary.id, in_page_order(group)[0].place) for group in groups]
+    budget = max(budget - sum(len(ref.encode()) + 1 for ref in refs), MIN_EXCERPT_BYTES)
+    chosen = excerpts.choose(groups, result.query, budget, leaders=result.compared, code=code)
+    quoted = ([line for hit in in_page_order(group) for line in excerpts.excerpt(hit, chosen[hit])] for group in groups)
+    return [(group[0], ref, lines) for group, ref, lines in zip(groups, refs, quoted, strict=True)]
+
+
+def _definitions(hits: list[Hit], name: str, budget: int) -> list[tuple[Hit, str, list[str]]]:
+    """An identifier gets its whole row or definition, and little else."""
+    entries = []
+    for hit in hits:
+        lines = excerpts.excerpt(hit, excerpts.definition(hit, name), whole=True)
+        budget -= sum(len(line.encode()) for line in lines)
+        entries.append((hit, ref_of(hit.index.summary.id, hit.place), lines if budget > 0 or hit is hits[0] else []))
+    return entries
 
 
 def _heading(hit: Hit) -> str:

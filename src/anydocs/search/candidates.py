@@ -47,7 +47,6 @@ def find_candidates(matches: Matches, query: Query, vector: Floats | None, allow
     groups = opens_page.cumsum() - 1
     by_page = _page_signals(matches, query, vector, pages[opens_page])
     by_page |= _support(signals, np.flatnonzero(opens_page), groups)
-    signals["introduction"] = (index.page_starts.take(pages) == passages).astype(np.float32)
     return Candidates(passages, pages, signals | {name: values.take(groups) for name, values in by_page.items()})
 
 
@@ -75,9 +74,6 @@ def _passage_signals(matches: Matches, query: Query, passages: Ids, bm25: Floats
     signals = {
         "bm25": bm25 / (bm25.max() or 1),
         "coverage": matches.share(marks > 0),
-        "in_text": matches.share(marks & schema.COUNT_MASK > 0),
-        "in_title": matches.share(marks & schema.IN_TITLE > 0),
-        "in_heading": matches.share(marks & schema.IN_HEADING > 0),
         "called": matches.share(marks & schema.CALLED > 0),
         "section_links_in": np.log1p(facts["links_in"], dtype=np.float32),
         "variant": facts["variant"].astype(np.float32),
@@ -87,6 +83,7 @@ def _passage_signals(matches: Matches, query: Query, passages: Ids, bm25: Floats
     if rows := [row for row, term in enumerate(matches.terms) if term.text in identifiers]:
         signals["identifier"] = (marks[rows] > 0).mean(axis=0, dtype=np.float32)
         signals["defined"] = (marks[rows] & (schema.DEFINED | schema.IN_HEADING) > 0).mean(axis=0, dtype=np.float32)
+        signals["looked_up"] = signals["defined"] * bool(query.lone_identifier)
     return signals
 
 

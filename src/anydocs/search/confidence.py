@@ -22,12 +22,12 @@ def match_signals(query: Query, matches: Matches, hits: Sequence[Hit], unknown: 
         "unknown": min(len(unknown), 2),
         "foreign": min(foreign, 1),
         "rarest_missed": max(absent, default=0) * matches.total / heaviest,
-        "words": math.log1p(len(query.words)),
+        "words": math.log1p(min(len(query.words), 10)),
         "bias": 1.0,
     }
     for name in ("coverage", "best_sentence", "page_bm25"):
         signals[name] = max(hit.signals[name] for hit in best) * known_share
-    for name in ("cosine", "page_cosine", "pairs", "heading_asked", "quoted", "identifier"):
+    for name in ("cosine", "page_cosine", "pairs", "heading_asked", "identifier"):
         signals[name] = max(hit.signals.get(name, 0) for hit in best)
     return signals
 

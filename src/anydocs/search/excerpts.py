@@ -2,15 +2,18 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from anydocs.search import weights
+from anydocs.search.grouping import Group
 from anydocs.search.query import Query
 from anydocs.search.ranking import Hit
 from anydocs.text.definitions import defines, mentions
 from anydocs.text.units import CODE, HEADER, PROSE, ROW
 
-QUOTED_HITS = 7
+QUOTED_HITS = 8
 MAX_UNIT_BYTES = 420
 MAX_DEFINITION_BYTES = 2400
 _LABEL_BYTES = 40  # about what it costs to start quoting one more hit
@@ -18,7 +21,15 @@ _LEADER_BYTES = 250
 _WORTH_A_BYTE = 0.00008  # the least chance of holding the answer that pays for a byte
 _HAS_VALUE = re.compile(r"\d|[Dd]efault")
 
-Chosen = list[set[int]]  # for each hit, the places of its units
+Chosen = defaultdict[Hit, set[int]]  # for each hit, the places of its units
+
+
+class _Option(NamedTuple):
+    odds: float
+    size: int
+    group: int
+    hit: Hit
+    place: int
 
 
 def sentence_signals(hit: Hit, top_score: float, query: Query) -> list[dict[str, float]]:
@@ -36,6 +47,11 @@ def sentence_signals(hit: Hit, top_score: float, query: Query) -> list[dict[str,
     return [
         {
             "hit": hit.score - top_score,
+            "hit_cosine": hit.signals.get("cosine", 0),
+            "hit_bm25": hit.signals["bm25"],
+            "hit_support": hit.signals["page_second"],
+            "opens_section": opens,
+            "opens_line": unit.opens,
             "share": shares[place],
             "fresh": fresh[place],
             "relative": shares[place] / best,
@@ -57,31 +73,31 @@ def sentence_signals(hit: Hit, top_score: float, query: Query) -> list[dict[str,
     ]
 
 
-def choose(hits: Sequence[Hit], query: Query, budget: int, *, leaders: int = 1, code: bool = False) -> Chosen:
-    """The likeliest answers for their length. Each of the first `leaders` hits is quoted whatever its odds."""
-    chosen: Chosen = [set() for _ in hits]
-    odds = []
-    for number, hit in enumerate(hits[:QUOTED_HITS]):
-        for place, signals in enumerate(sentence_signals(hit, hits[0].score, query)):
-            score = weights.total(weights.SENTENCE, signals) + (4 if code and signals["code"] else 0)
-            odds.append((math.exp(score), min(len(hit.units[place].text.encode()), MAX_UNIT_BYTES) + 3, number, place))
-    whole = sum([chance for chance, *_ in odds]) or 1
-    odds.sort(key=lambda unit: -unit[0] / unit[1])
-    spent = 0
-    for _, size, number, place in sorted((unit for unit in odds if unit[2] < leaders), reverse=True):
-        if sum(len(hits[number].units[other].text) for other in chosen[number]) < (_LEADER_BYTES if leaders > 1 else 1):
-            chosen[number].add(place)
-            spent += size
-    seen: set[bytes] = set()
-    for chance, size, number, place in odds:
-        text = hits[number].texts[place]
-        size += 0 if chosen[number] else _LABEL_BYTES
-        repeated = text in seen and len(text) > 20
-        if place not in chosen[number] and not repeated and spent + size <= budget and chance / whole / size > _WORTH_A_BYTE:
-            chosen[number].add(place)
-            spent += size
-        if place in chosen[number]:
-            seen.add(text)
+def choose(groups: Sequence[Group], query: Query, budget: int, *, leaders: int = 1, code: bool = False) -> Chosen:
+    """The likeliest answers for their length. Each of the first `leaders` groups is quoted whatever its odds."""
+    options = []
+    for number, group in enumerate(groups[:QUOTED_HITS]):
+        for hit in group:
+            for place, signals in enumerate(sentence_signals(hit, groups[0][0].score, query)):
+                score = weights.total(weights.SENTENCE, signals) + (4 if code and signals["code"] else 0)
+                size = min(len(hit.units[place].text.encode()), MAX_UNIT_BYTES) + 3
+                options.append(_Option(math.exp(score), size, number, hit, place))
+    chosen: Chosen = defaultdict(set)
+    spent = [0] * len(groups)
+    for option in sorted((option for option in options if option.group < leaders), key=lambda option: -option.odds):
+        if spent[option.group] < (_LEADER_BYTES if leaders > 1 else _LABEL_BYTES + 1):
+            chosen[option.hit].add(option.place)
+            spent[option.group] += option.size + _LABEL_BYTES * (not spent[option.group])
+    worthwhile = sum([option.odds for option in options]) * _WORTH_A_BYTE
+    left = budget - sum(spent)
+    seen = {hit.texts[place] for hit, places in chosen.items() for place in places}
+    for odds, size, number, hit, place in sorted(options, key=lambda option: -option.odds / option.size):
+        size += 0 if spent[number] else _LABEL_BYTES
+        if size <= left and odds / size > worthwhile and hit.texts[place] not in seen:
+            chosen[hit].add(place)
+            seen.add(hit.texts[place])
+            spent[number] += size
+            left -= size
     return chosen
 
 
@@ -105,6 +121,9 @@ def excerpt(hit: Hit, places: set[int], *, whole: bool = False) -> list[str]:
         text = _clipped(unit.text, hit, MAX_DEFINITION_BYTES if whole else MAX_UNIT_BYTES)
         if lines and hit.units[previous].line == unit.line:
             lines[-1] += f" {text}" if previous == place - 1 else f" … {text}"
+        elif unit.kind == CODE:
+            skipped = lines and hit.units[previous].kind == CODE and previous != place - 1
+            lines += ["…"] * bool(skipped) + [line for line in text.split("\n") if line.strip()]
         elif unit.opens:
             lines.append(text)
         else:

@@ -16,10 +16,10 @@ from anydocs.search.reading import Reader, read_units, searchable
 from anydocs.text.units import Unit
 
 READ = 12  # passages that get the second pass, unless more hits are asked for
-_PER_PAGE = 3
+_PER_PAGE = 5
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Hit:
     index: Index
     place: Place

@@ -8,7 +8,7 @@ from anydocs.errors import RequestError
 from anydocs.index.reader import Index, PageRow, Place, SectionRow
 from anydocs.text.links import loose_key, make_ref, page_key
 
-SECTION_BYTES = 2400  # what one read of a section shows, about 600 tokens
+SECTION_BYTES = 2200  # the text that one read of a section shows: about 600 tokens with its URL and ending
 MAX_REF_CHARS = 3000
 _CANDIDATES = 10
 

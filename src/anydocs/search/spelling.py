@@ -1,10 +1,11 @@
 """Words that the docs never use, and what they may be typos of."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 
 from anydocs.index.reader import Index
 from anydocs.search.query import Query, Word
-from anydocs.text.words import is_unspaced, token_terms
+from anydocs.text.words import is_identifier, is_unspaced, stem, token_terms
 
 _SHORTEST = 5
 _TWO_EDITS_FROM = 10
@@ -22,7 +23,7 @@ def corrections(words: Sequence[Word], indexes: Sequence[Index], is_ordinary: Ca
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 
-        edits = 1 + (len(token) >= _TWO_EDITS_FROM)
+        edits = 1 + (len(token) >= _TWO_EDITS_FROM and is_identifier(token))
         spellings = [word for index in indexes for word in index.spellings(len(token) - edits, len(token) + edits)]
         lowered = " ".join(spellings).lower().split(" ")
         if not any(map(str.isdigit, token)) and (
@@ -45,6 +46,7 @@ def _is_unknown(word: Word, known: Collection[str]) -> bool:
     if is_unspaced(word.token):
         return not any(term in known for term, weight in word.terms if weight == 1)
     parts = [term for term, _ in word.terms[1:]]
-    if word.identifier:  # `--max-turns` may be written `max-turns`
-        return word.term.lstrip("-./$@") not in known
+    if word.identifier:  # `--max-turns` may be written `max-turns`, and `a.b` as `b` under `a`
+        named = re.split(r"[.:]", word.term.lstrip("-./$@"))
+        return not all(name in known or stem(name) in known for name in named)
     return not parts or not all(part in known for part in parts)

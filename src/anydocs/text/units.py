@@ -1,4 +1,4 @@
-"""A passage as the pieces that an excerpt may quote whole: sentences, rows and lines of code."""
+"""A passage as the pieces that an excerpt may quote whole: sentences, rows and a few lines of code."""
 
 import re
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from anydocs.text.markup import END_OF_TABS
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<![\s\d]\d\.)(?<!^\d\.) +(?=[^a-z])|(?<=[。！？])")
 _OWN_LINE = re.compile(r" *(?:[-*+] |\d+\. |\||\*\*|>|\[tab: )")
+_CODE_CHARS = 240
 PROSE, ROW, CODE, HEADER = range(4)
 
 
@@ -26,8 +27,10 @@ def split_units(text: str, opener: str = "") -> list[Unit]:
     for line in (text.partition("\n")[2] if text[0] == "#" and not fence else text).split("\n"):
         if fence:
             if line == fence:
-                fence = ""
-            elif line.strip():
+                fence, continues = "", False
+            elif continues and len(lines[-1][0]) + len(line) < (_CODE_CHARS if line.strip() else _CODE_CHARS // 3):
+                lines[-1] = f"{lines[-1][0]}\n{line}", CODE
+            elif continues := bool(line.strip()):
                 lines.append((line, CODE))
         elif line.startswith("```"):
             fence, continues = line[: len(line) - len(line.lstrip("`"))], False
@@ -43,7 +46,7 @@ def split_units(text: str, opener: str = "") -> list[Unit]:
     units = []
     for number, (line, kind) in enumerate(lines):
         if kind == CODE:
-            units.append(Unit(line, kind, number, True))
+            units.append(Unit(line.rstrip(), kind, number, True))
             continue
         shown = plain(line).strip() if kind == PROSE else plain(line).strip("| ")
         pieces = _SENTENCE_END.split(shown.removeprefix("> ")) if len(shown) > 60 else [shown.removeprefix("> ")]

@@ -14,7 +14,7 @@ STOP_WORDS = frozenset(
     just ll m may me might more most much must my myself no nor not of on onto or other our ours out over own re s same
     she should so some such t than that the their them then there these they this those through to too until us ve
     very via vs want was way we were what when where whether which while who whom whose why will with would you your
-    yours""".split()
+    yours aren couldn didn hasn haven mustn shouldn wasn wouldn everything anything something""".split()
 )
 
 _UNSPACED = "\u0e00-\u0e7f\u1100-\u11ff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
@@ -44,7 +44,7 @@ def token_terms(token: str) -> tuple[str, ...]:
     if token.isalpha() and token[1:].islower():
         return () if token.lower() in STOP_WORDS else (stem(token),)[: len(token) <= MAX_TERM_CHARS]
     words = re.findall(r"[^\W_]+", token)
-    wholes = [token, *re.split(r"[./:@$]", token)] if words != [token] else []
+    wholes = [token, token.lstrip("-./@$"), *re.split(r"[./:@$]", token)] if words != [token] else []
     found = [whole.lower() for whole in wholes if not whole.isalnum() and len(whole) > 1]
     for word in words:
         humps = _HUMPS.findall(word) if word.isascii() and len(word) <= MAX_TERM_CHARS else []

@@ -1,0 +1,92 @@
+"""Asking each question as an agent would, and summing up how it went. A token is four bytes."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from anydocs.errors import RequestError
+from anydocs.library.snapshot import Snapshot
+from anydocs.replies.read import read_doc
+from anydocs.replies.search import search_docs
+from anydocs.text.links import loose_key, plain
+from cases import Case
+
+FIGURES = ("hit@1", "hit@3", "hit@5", "hit@8", "mrr", "cited", "shown", "in_2k", "search_tok", "spent_tok", "warned", "absent")
+LOWER_IS_BETTER = ("search_tok", "spent_tok", "warned")
+_READS = 3
+Figures = dict[str, float]
+
+
+@dataclass
+class Outcome:
+    case: Case
+    top: str
+    figures: Figures = field(default_factory=dict)
+
+
+def ask(snapshot: Snapshot, case: Case, *, scoped: bool = True) -> Outcome:
+    query = case.query if scoped else f"{snapshot.sources[case.source].title} {case.query}"
+    reply = search_docs(snapshot, query, case.source if scoped else "")
+    hits = reply.details()["hits"]
+    warned = reply.text.startswith("NOTE:")
+    outcome = Outcome(case, hits[0]["ref"] if hits else "nothing")
+    if not case.pages:
+        outcome.figures["absent"] = warned or not hits
+        return outcome
+    pages = dict.fromkeys((hit["page"]["source"], hit["page"]["path"]) for hit in hits)
+    rank = next((n for n, (source, path) in enumerate(pages, 1) if source == case.source and path in case.pages), None)
+    reads = [_read(snapshot, hit["ref"]) for hit in hits[:_READS]]
+    outcome.figures = {f"hit@{k}": rank is not None and rank <= k for k in (1, 3, 5, 8)}
+    outcome.figures |= {"mrr": 1 / rank if rank else 0, "search_tok": _tokens(reply.text)}
+    outcome.figures["cited"] = fmean(map(_supports, reads, hits)) if hits else 0
+    if rank and rank <= 3:
+        outcome.figures["warned"] = warned
+    if case.evidence:
+        seen = [reply.text, *reads]
+        needed = next((n for n, text in enumerate(seen, 1) if case.is_shown_in(text)), None)
+        spent = sum(map(_tokens, seen[:needed]))
+        outcome.figures |= {"shown": needed == 1, "in_2k": needed is not None and spent <= 2000, "spent_tok": spent}
+    return outcome
+
+
+def summarize(outcomes: Sequence[Outcome]) -> dict[str, Figures]:
+    """By source, by kind of question, and over all."""
+    groups = defaultdict(list)
+    for outcome in outcomes:
+        for name in ((0, outcome.case.source), (1, f"({outcome.case.kind})"), (2, "all")):
+            groups[name].append(outcome.figures)
+    return {name: _means(rows) for (_, name), rows in sorted(groups.items())}
+
+
+def table(rows: dict[str, Figures]) -> str:
+    columns = [name for name in ("n", *FIGURES) if any(name in row for row in rows.values())]
+    lines = [f"{'':<14}" + "".join(f"{name:>11}" for name in columns)]
+    for group, row in rows.items():
+        cells = ("-" if name not in row else f"{row[name]:.{0 if name == 'n' or 'tok' in name else 3}f}" for name in columns)
+        lines.append(f"{group:<14}" + "".join(f"{cell:>11}" for cell in cells))
+    return "\n".join(lines)
+
+
+def _means(rows: Iterable[Figures]) -> Figures:
+    rows = list(rows)
+    columns = {name: [row[name] for row in rows if name in row] for name in FIGURES}
+    return {"n": len(rows)} | {name: round(fmean(values), 3) for name, values in columns.items() if values}
+
+
+def _read(snapshot: Snapshot, ref: str) -> str:
+    try:
+        return read_doc(snapshot, ref).text
+    except RequestError:
+        return ""
+
+
+def _supports(read: str, hit: dict[str, str]) -> bool:
+    """Whether the ref reads back, under its URL, with all that the hit quoted."""
+    letters = loose_key(plain(read))
+    return read.startswith(hit["url"] or hit["ref"]) and all(loose_key(q) in letters for q in re.split("[\n…]", hit["excerpt"]))
+
+
+def _tokens(text: str) -> float:
+    return len(text.encode()) / 4
