@@ -61,10 +61,14 @@ def _cases(record: dict[str, str]) -> Iterator[Case]:
     queries = [record[form] for form in ("question", "keywords") if record.get(form)]
     if not queries:
         raise KeyError("question")
-    pages, evidence = ([value] if isinstance(value, str) else value for value in (record["pages"], record.get("evidence", [])))
+    pages, evidence = (
+        [value] if isinstance(value, str) else value for value in (record["pages"], record.get("evidence", []))
+    )
     for query in queries:
         kind = record.get("kind", "other").strip().lower()
-        yield Case(record["source"].strip().lower(), kind, query.strip(), frozenset(map(str.strip, pages)), tuple(evidence))
+        yield Case(
+            record["source"].strip().lower(), kind, query.strip(), frozenset(map(str.strip, pages)), tuple(evidence)
+        )
 
 
 def _letters(text: str) -> str:

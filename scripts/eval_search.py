@@ -13,6 +13,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import click
+from cases import Case, served_cases
+from reindex import reindexed
+from scoring import FIGURES, LOWER_IS_BETTER, Figures, ask, summarize, table
 
 from anydocs.cli.common import Command
 from anydocs.errors import ConfigError
@@ -21,9 +24,6 @@ from anydocs.library.snapshot import Snapshot
 from anydocs.settings import Settings
 from anydocs.text.links import loose_key, plain
 from anydocs.text.page import Page
-from cases import Case, served_cases
-from reindex import reindexed
-from scoring import FIGURES, LOWER_IS_BETTER, Figures, ask, summarize, table
 
 _DESCRIBED_PAGES = 200
 # The quantized model's output differs a little between processors, which can flip a near tie.
@@ -37,7 +37,9 @@ _SLACK = 0.03
 @click.option("--misses", is_flag=True, help="Show the top result of each question whose first hit is wrong.")
 @click.option("--gate", type=click.Path(path_type=Path), help="Fail if a source's figure is worse than in this file.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, which can serve as a gate's file.")
-def main(files: tuple[Path, ...], from_descriptions: bool, unscoped: bool, misses: bool, gate: Path | None, as_json: bool) -> None:
+def main(
+    files: tuple[Path, ...], from_descriptions: bool, unscoped: bool, misses: bool, gate: Path | None, as_json: bool
+) -> None:
     if bool(files) == from_descriptions:
         raise click.UsageError("Give either question files or --from-descriptions.")
     snapshot = Library(Settings.from_environ()).snapshot()
@@ -51,7 +53,9 @@ def main(files: tuple[Path, ...], from_descriptions: bool, unscoped: bool, misse
         outcomes = [ask(snapshot, case, scoped=not unscoped) for case in served_cases(files, snapshot)]
     figures = summarize(outcomes)
     missed = [
-        {"query": o.case.query, "top": o.top, "gold": sorted(o.case.pages)} for o in outcomes if misses and o.figures.get("hit@1") is False
+        {"query": o.case.query, "top": o.top, "gold": sorted(o.case.pages)}
+        for o in outcomes
+        if misses and o.figures.get("hit@1") is False
     ]
     if as_json:
         click.echo(json.dumps({"figures": figures} | ({"misses": missed} if misses else {}), indent=1))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import click
 import numpy as np
+from cases import Case, read_cases
 from numpy.typing import NDArray
 
 from anydocs.cli.common import Command
@@ -18,17 +19,25 @@ from anydocs.search import excerpts, weights
 from anydocs.search.engine import Result
 from anydocs.search.filters import Filters
 from anydocs.search.grouping import listed
-from anydocs.search.ranking import Hit
+from anydocs.search.reading import Hit
 from anydocs.settings import Settings
-from cases import Case, read_cases
 
 Numbers = NDArray[np.float64]
 Signals = Mapping[str, float]
 # The questions have too few old versions, translations, pasted errors and bare identifiers to fit these.
 FIXED = {"old": -2.5, "translated": -2.0, "quoted": 3.0, "looked_up": 4.0}
-SECOND_PASS_ONLY = ("best_sentence", "pairs", "exact", "quoted", "heading_asked", "title_asked", "opens_section", "links", "code")
+SECOND_PASS_ONLY = (
+    "best_sentence",
+    "pairs",
+    "exact",
+    "quoted",
+    "heading_asked",
+    "title_asked",
+    "opens_section",
+    "links",
+)
 PAGE_OVER_PASSAGE = 3  # the right page counts this many times as much as the right passage
-FALSE_ALARMS = 0.035
+FALSE_ALARMS = 0.028
 
 
 class Choice(NamedTuple):
@@ -65,7 +74,9 @@ def ranking_weights(searches: Sequence[tuple[Case, Result]], *, first_pass: bool
     choices = []
     for case, result in searches:
         on_page = [hit.place.page.path in case.pages for hit in result.hits]
-        answers = [right and case.is_shown_in(hit.place.passage.text) for right, hit in zip(on_page, result.hits, strict=True)]
+        answers = [
+            right and case.is_shown_in(hit.place.passage.text) for right, hit in zip(on_page, result.hits, strict=True)
+        ]
         signals = [hit.signals for hit in result.hits]
         choices += [Choice(signals, on_page)] * (1 if first_pass else PAGE_OVER_PASSAGE) + [Choice(signals, answers)]
     names = [name for name in _names(choices) if not (first_pass and name in SECOND_PASS_ONLY)]
@@ -77,14 +88,18 @@ def sentence_weights(searches: Sequence[tuple[Case, Result]]) -> dict[str, float
     choices = []
     for case, result in searches:
         hits = [hit for group in listed(result.hits, excerpts.QUOTED_HITS) for hit in group]
-        options = [signals for hit in hits for signals in excerpts.sentence_signals(hit, hits[0].score, result.query)]
+        options = [
+            dict(zip(excerpts.SIGNALS, row, strict=True)) for row in excerpts.sentence_signals(hits, result.query)
+        ]
         choices.append(Choice(options, [right for hit in hits for right in _answering(case, hit)]))
     return fit(choices, _names(choices), penalty=3, fixed={})
 
 
 def confidence_weights(searches: Sequence[tuple[Case, Result]]) -> dict[str, float]:
     """A logistic regression, moved so that few of the questions that the docs do cover count as weak."""
-    choices = [Choice([result.signals, {}], [bool(case.pages), not case.pages]) for case, result in searches if result.hits]
+    choices = [
+        Choice([result.signals, {}], [bool(case.pages), not case.pages]) for case, result in searches if result.hits
+    ]
     found = fit(choices, _names(choices), penalty=0.3, fixed={})
     covered = [weights.total(found, choice.options[0]) for choice in choices if choice.right[0]]
     return found | {"bias": round(found["bias"] - float(np.quantile(covered, FALSE_ALARMS)), 2)}
@@ -94,7 +109,9 @@ def _answering(case: Case, hit: Hit) -> Iterator[bool]:
     """For each unit, whether it holds the evidence alone or with a neighbour that does not."""
     texts = [unit.text for unit in hit.units]
     alone = list(map(case.is_shown_in, texts))
-    paired = [not (alone[n] or alone[n + 1]) and case.is_shown_in(texts[n] + texts[n + 1]) for n in range(len(texts) - 1)]
+    paired = [
+        not (alone[n] or alone[n + 1]) and case.is_shown_in(texts[n] + texts[n + 1]) for n in range(len(texts) - 1)
+    ]
     return (any([alone[n], *paired[max(n - 1, 0) : n + 1]]) for n in range(len(texts)))
 
 

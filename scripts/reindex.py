@@ -16,7 +16,11 @@ from anydocs.text.passages import PASSAGE_SIZE
 
 @contextmanager
 def reindexed(
-    snapshot: Snapshot, names: Sequence[str], *, change: Callable[[Page], Page] = lambda page: page, passage_size: int = PASSAGE_SIZE
+    snapshot: Snapshot,
+    names: Sequence[str],
+    *,
+    change: Callable[[Page], Page] = lambda page: page,
+    passage_size: int = PASSAGE_SIZE,
 ) -> Iterator[Snapshot]:
     """A snapshot of those sources, in files that last as long as the block."""
     with TemporaryDirectory() as folder, ExitStack() as stack:
@@ -27,7 +31,9 @@ def reindexed(
             editions = {"version": "".join(summary.versions[:1]), "locale": "".join(summary.locales[:1])}
             source = make_source(keys | editions | {"strategy": "folder", "entry": folder}, where=summary.id)
             embedder = snapshot.embedder([old])
-            draft = draft_index(source, map(change, old.load_pages()), vectors=bool(embedder), passage_size=passage_size)
+            draft = draft_index(
+                source, map(change, old.load_pages()), vectors=bool(embedder), passage_size=passage_size
+            )
             write_index(file, draft, embedder=embedder, previous=old)
             indexes.append(stack.enter_context(closing(Index(file))))
         yield Snapshot.of(indexes, snapshot.embedder(indexes))

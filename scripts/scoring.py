@@ -6,14 +6,28 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
+from cases import Case
+
 from anydocs.errors import RequestError
 from anydocs.library.snapshot import Snapshot
 from anydocs.replies.read import read_doc
 from anydocs.replies.search import search_docs
 from anydocs.text.links import loose_key, plain
-from cases import Case
 
-FIGURES = ("hit@1", "hit@3", "hit@5", "hit@8", "mrr", "cited", "shown", "in_2k", "search_tok", "spent_tok", "warned", "absent")
+FIGURES = (
+    "hit@1",
+    "hit@3",
+    "hit@5",
+    "hit@8",
+    "mrr",
+    "cited",
+    "shown",
+    "in_2k",
+    "search_tok",
+    "spent_tok",
+    "warned",
+    "absent",
+)
 LOWER_IS_BETTER = ("search_tok", "spent_tok", "warned")
 _READS = 3
 Figures = dict[str, float]
@@ -64,7 +78,9 @@ def table(rows: dict[str, Figures]) -> str:
     columns = [name for name in ("n", *FIGURES) if any(name in row for row in rows.values())]
     lines = [f"{'':<14}" + "".join(f"{name:>11}" for name in columns)]
     for group, row in rows.items():
-        cells = ("-" if name not in row else f"{row[name]:.{0 if name == 'n' or 'tok' in name else 3}f}" for name in columns)
+        cells = (
+            "-" if name not in row else f"{row[name]:.{0 if name == 'n' or 'tok' in name else 3}f}" for name in columns
+        )
         lines.append(f"{group:<14}" + "".join(f"{cell:>11}" for cell in cells))
     return "\n".join(lines)
 
@@ -85,7 +101,9 @@ def _read(snapshot: Snapshot, ref: str) -> str:
 def _supports(read: str, hit: dict[str, str]) -> bool:
     """Whether the ref reads back, under its URL, with all that the hit quoted."""
     letters = loose_key(plain(read))
-    return read.startswith(hit["url"] or hit["ref"]) and all(loose_key(q) in letters for q in re.split("[\n…]", hit["excerpt"]))
+    return read.startswith(hit["url"] or hit["ref"]) and all(
+        loose_key(q) in letters for q in re.split("[\n…]", hit["excerpt"])
+    )
 
 
 def _tokens(text: str) -> float:

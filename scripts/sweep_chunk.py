@@ -9,18 +9,20 @@ import json
 from pathlib import Path
 
 import click
-
-from anydocs.cli.common import Command
-from anydocs.library.library import Library
-from anydocs.settings import Settings
 from cases import served_cases
 from reindex import reindexed
 from scoring import ask, summarize, table
 
+from anydocs.cli.common import Command
+from anydocs.library.library import Library
+from anydocs.settings import Settings
+
 
 @click.command(cls=Command, help=__doc__)
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option("--size", "sizes", multiple=True, type=click.IntRange(100, 3000), default=(600, 1000, 1500), show_default=True)
+@click.option(
+    "--size", "sizes", multiple=True, type=click.IntRange(100, 3000), default=(600, 1000, 1500), show_default=True
+)
 @click.option("--json", "as_json", is_flag=True)
 def main(files: tuple[Path, ...], sizes: tuple[int, ...], as_json: bool) -> None:
     snapshot = Library(Settings.from_environ()).snapshot()

@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-
 from support.site import Site
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=100)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import threading
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -84,6 +85,13 @@ class Embedder:
                 self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
             except Exception as error:  # neither library's errors share a narrower base
                 raise DamagedIndexError(f"The model in {self._folder} cannot be loaded: {error}") from error
+
+    def load_in_background(self) -> None:
+        def load() -> None:
+            with suppress(DamagedIndexError):  # whoever needs the model meets the same error
+                self.load()
+
+        threading.Thread(target=load, name="model", daemon=True).start()
 
     def knows(self, word: str) -> bool:
         """Whether it is an ordinary English word, which the vocabulary has whole or but for a usual affix."""

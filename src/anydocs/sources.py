@@ -168,13 +168,13 @@ def source_files(folder: Path) -> list[Path]:
     return sorted(file for file in files if file.suffix.lower() in (".yaml", ".yml") and file.name[0] != ".")
 
 
-def load_sources(folder: Path) -> tuple[dict[str, Source], dict[str, ConfigError]]:
+def load_sources(folder: Path, *, trusted: bool = False) -> tuple[dict[str, Source], dict[str, ConfigError]]:
     """The good sources by id, and what is wrong with each other file, by its name less the suffix."""
     sources: dict[str, Source] = {}
     errors = {}
     for file in source_files(folder):
         try:
-            source = load_source(file)
+            source = load_source(file, trusted=trusted)
             if sources.setdefault(source.id, source) is not source:
                 raise ConfigError(f"{file}: another file in this folder has the id {source.id!r}.")
         except ConfigError as error:
@@ -182,18 +182,25 @@ def load_sources(folder: Path) -> tuple[dict[str, Source], dict[str, ConfigError
     return sources, errors
 
 
-def load_source(file: Path) -> Source:
-    """Raises ConfigError. A relative `entry` is taken from the file's own folder."""
+def load_source(file: Path, *, trusted: bool = False) -> Source:
+    """Raises ConfigError. A relative `entry` is taken from the file's own folder.
+
+    A `trusted` file is read by libyaml, which is ten times as quick but has no limit on nesting.
+    """
     try:
         if file.stat().st_size > MAX_YAML_BYTES:
             raise ConfigError(f"{file} is larger than {MAX_YAML_BYTES:,} bytes.")
-        keys = yaml.load(file.read_bytes(), Loader=_TextLoader)
+        keys = yaml.load(
+            file.read_bytes(), Loader=yaml.CBaseLoader if trusted and yaml.__with_libyaml__ else _TextLoader
+        )
     except (OSError, yaml.YAMLError, RecursionError) as error:
         raise ConfigError(f"{file} cannot be read as YAML: {' '.join(str(error).split())}") from error
     if not isinstance(keys, dict):
         raise ConfigError(f"{file} must hold keys, such as `id: my-docs`.")
     source = make_source({key.strip().lower(): value for key, value in keys.items()}, where=str(file))
-    entries = [entry if ":" in entry else str((file.parent / Path(entry).expanduser()).resolve()) for entry in source.entry]
+    entries = [
+        entry if ":" in entry else str((file.parent / Path(entry).expanduser()).resolve()) for entry in source.entry
+    ]
     return source.model_copy(update={"entry": tuple(entries)})
 
 

@@ -37,7 +37,12 @@ class Options:
 
 
 def build(
-    sources: Iterable[Source], options: Options, settings: Settings, watcher: Watcher, *, keep: Collection[str] | None = None
+    sources: Iterable[Source],
+    options: Options,
+    settings: Settings,
+    watcher: Watcher,
+    *,
+    keep: Collection[str] | None = None,
 ) -> list[Report]:
     """A source that fails keeps its last good file. With `keep`, entries that it does not name are dropped."""
     sources = list(sources)
@@ -90,7 +95,9 @@ def _embedder(options: Options, previous: Previous, settings: Settings, watcher:
         try:
             if settings.offline:
                 raise ReleaseError("ANYDOCS_OFFLINE is set.")
-            download_model(settings.model_dir, release, lambda _, done, size: watcher.step("model", "downloading", done, size))
+            download_model(
+                settings.model_dir, release, lambda _, done, size: watcher.step("model", "downloading", done, size)
+            )
         except ReleaseError as error:
             raise ReleaseError(f"The model could not be fetched: {error} --no-vectors builds without it.") from error
         copy_model(folder, nearby)
@@ -130,13 +137,23 @@ class _SourceBuild:
         recipe = hashlib.sha256((_parser_hash() + self.source.model_dump_json()).encode()).hexdigest()[:16]
         same_recipe = last is not None and last.recipe == recipe and not force
         known = old.validators() if old else {}
-        pages = collect(self.source, known, conditional=same_recipe, settings=self.settings, report=report, watcher=self.watcher)
+        pages = collect(
+            self.source, known, conditional=same_recipe, settings=self.settings, report=report, watcher=self.watcher
+        )
         vectors = self.embedder is not None
-        if last and same_recipe and not pages.fetched and pages.kept == known.keys() and last.summary.vectors == vectors:
+        if (
+            last
+            and same_recipe
+            and not pages.fetched
+            and pages.kept == known.keys()
+            and last.summary.vectors == vectors
+        ):
             return last
         # Handed over one at a time, so that a large source is not held twice.
         fetched = (pages.fetched.popitem()[1] for _ in range(len(pages.fetched)))
-        draft = draft_index(self.source, [*fetched, *map(old.load_page, pages.kept)] if old else fetched, vectors=vectors)
+        draft = draft_index(
+            self.source, [*fetched, *map(old.load_page, pages.kept)] if old else fetched, vectors=vectors
+        )
         same_digest = last is not None and last.summary.digest == draft.digest
         if last and same_digest and not force:
             return replace(last, recipe=recipe)

@@ -33,10 +33,14 @@ from anydocs.text.page import RawPage
 @click.option("--include", multiple=True, metavar="GLOB", help="Only matching URLs or paths. Repeatable.")
 @click.option("--exclude", multiple=True, metavar="GLOB", help="No matching URLs or paths. Repeatable.")
 @click.option("--locale", help="The translation to keep.  [default: English, else the largest]")
-@click.option("--header", "headers", multiple=True, metavar="'NAME: ${VARIABLE}'", help="A request header for a private site.")
+@click.option(
+    "--header", "headers", multiple=True, metavar="'NAME: ${VARIABLE}'", help="A request header for a private site."
+)
 @click.option("--ref", help="A git branch, tag or commit.")
 @click.option("--subfolder", help="Only this folder of a repository.")
-@click.option("--field", "fields", multiple=True, metavar="NAME=KEY", help="Where a feed keeps url, path, title or content.")
+@click.option(
+    "--field", "fields", multiple=True, metavar="NAME=KEY", help="Where a feed keeps url, path, title or content."
+)
 @click.option("--endpoint-url", help="An S3-compatible server.")
 @click.option("--no-vectors", is_flag=True, help="Index words only.")
 @click.option("--print", "only_print", is_flag=True, help="Print the source's YAML and change nothing.")
@@ -66,7 +70,9 @@ def add(where: str, no_vectors: bool, only_print: bool, **options: Any) -> None:
     click.echo(f"Chose:\n{''.join(f'  {line}' for line in dump_source(source).splitlines(keepends=True))}", nl=False)
     with ProgressDisplay() as display:
         vectors = not no_vectors and provide_model(library, display.downloading)
-        (report,) = build([source], Options(library.places.own_build, vectors=vectors, publishable=False), settings, display)
+        (report,) = build(
+            [source], Options(library.places.own_build, vectors=vectors, publishable=False), settings, display
+        )
     if report.error or not report.entry:
         click.echo("Nothing was added.", err=True)
         sys.exit(TROUBLE)
@@ -86,7 +92,12 @@ def _source(library: Library, where: str, given: dict[str, Any], only_print: boo
     if where.lower() in catalogue():
         return make_source(catalogue()[where.lower()].model_dump() | {"optional": False} | given, where=where)
     keys, remarks = detect(where, given, library.settings)
-    if not only_print and "id" not in given and own.is_taken(library, keys["id"]) and not own.source_file(library, keys["id"]):
+    if (
+        not only_print
+        and "id" not in given
+        and own.is_taken(library, keys["id"])
+        and not own.source_file(library, keys["id"])
+    ):
         remarks.append(f"The id {keys['id']} belongs to a source that anydocs ships; --id chooses another.")
         keys["id"] += "-own"
     for remark in remarks:
@@ -96,7 +107,9 @@ def _source(library: Library, where: str, given: dict[str, Any], only_print: boo
 
 def _check_free(library: Library, source_id: str) -> None:
     if own.is_taken(library, source_id):
-        raise ConfigError(f"The id {source_id!r} is taken. Choose another with --id, or first `anydocs remove {source_id}`.")
+        raise ConfigError(
+            f"The id {source_id!r} is taken. Choose another with --id, or first `anydocs remove {source_id}`."
+        )
 
 
 def _counted(source: Source, settings: Settings) -> Source:
@@ -108,7 +121,11 @@ def _counted(source: Source, settings: Settings) -> Source:
 
 def _with_count(source: Source, pages: int) -> Source:
     """A crawl's size is known only when it ends."""
-    return source.model_copy(update={"expect_pages": tuple(expected_pages(pages))}) if source.strategy == "crawl" else source
+    return (
+        source.model_copy(update={"expect_pages": tuple(expected_pages(pages))})
+        if source.strategy == "crawl"
+        else source
+    )
 
 
 def _add_listed(library: Library, source_id: str, only_print: bool) -> None:

@@ -6,8 +6,6 @@ import os
 import re
 import subprocess
 import sys
-import threading
-from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -47,7 +45,7 @@ def open_sources(source: str = "", *, guessed: bool = False, embeds: bool = Fals
     if not library.settings.index and source != MANUAL:
         _provide(refresher, source)
     if embeds and source != MANUAL and (embedder := library.embedder()):
-        threading.Thread(target=_quietly, args=(embedder.load,), daemon=True).start()
+        embedder.load_in_background()
     return library.snapshot()
 
 
@@ -76,16 +74,13 @@ def _provide(refresher: Refresher, source: str) -> None:
             refresher.build_missing(max_age=max_age, only=source, catalogue_too=bool(source))
         elif not source and (lacking := refresher.missing()):
             cause = "There is no release to download." if refresher.no_release else " ".join(synced.errors)
-            click.echo(f"Not searched: {', '.join(lacking)}. {cause} `anydocs update` fetches or builds them.", err=True)
+            click.echo(
+                f"Not searched: {', '.join(lacking)}. {cause} `anydocs update` fetches or builds them.", err=True
+            )
     elif refresher.is_due(max_age):
         nowhere: Any = subprocess.DEVNULL
         command = [sys.executable, "-P", "-m", "anydocs", "update", "--if-due"]
         subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
-
-
-def _quietly(work: Callable[[], None]) -> None:
-    with suppress(AnydocsError):  # the search meets the same error, and goes on by words
-        work()
 
 
 def _as_command(found: re.Match[str]) -> str:

@@ -19,7 +19,9 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.command(cls=Command, context_settings=HELP_OPTIONS)
-@click.option("--sources", "folder", type=_FOLDER, help="Folder of source YAML.  [default: ./sources, else the catalogue]")
+@click.option(
+    "--sources", "folder", type=_FOLDER, help="Folder of source YAML.  [default: ./sources, else the catalogue]"
+)
 @click.option("--out", type=_FOLDER, help="Folder to build into.  [default: build]")
 @click.option("--only", multiple=True, metavar="ID", help="Build this source and keep the others. Repeatable.")
 @click.option("--previous", default="", metavar="DIR_OR_URL", help="The build to start from.  [default: --out]")

@@ -6,7 +6,20 @@ import click
 
 from anydocs.cli.common import HELP_OPTIONS
 
-COMMANDS = ("search", "read", "grep", "sources", "pages", "setup", "add", "remove", "update", "doctor", "serve", "completion")
+COMMANDS = (
+    "search",
+    "read",
+    "grep",
+    "sources",
+    "pages",
+    "setup",
+    "add",
+    "remove",
+    "update",
+    "doctor",
+    "serve",
+    "completion",
+)
 
 
 class _LazyGroup(click.Group):

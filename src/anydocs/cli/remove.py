@@ -27,7 +27,9 @@ def remove(source_id: str, purge: bool) -> None:
     places, name = library.places, source_id.strip().lower()
     file = own.source_file(library, name)
     documents = places.documents / name
-    if not SOURCE_ID.fullmatch(name) or not (file or (places.enabled / name).is_file() or (purge and documents.is_dir())):
+    if not SOURCE_ID.fullmatch(name) or not (
+        file or (places.enabled / name).is_file() or (purge and documents.is_dir())
+    ):
         added = [n for n, held in library.scope().items() if held.origin == OWN or (places.enabled / n).is_file()]
         raise ConfigError(
             f"You added no source {source_id!r}. Yours are: {', '.join(added) or 'none'}. ANYDOCS_SOURCES chooses among the others."

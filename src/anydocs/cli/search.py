@@ -15,7 +15,9 @@ from anydocs.cli.common import TAKES_DASHES, Command
 @click.option("--locale", default="", help="This translation of the docs.")
 @click.option("--tag", default="", help="Only sources with this tag.")
 @json_option
-def search(query: tuple[str, ...], source: str, limit: int, code: str, version: str, locale: str, tag: str, as_json: bool) -> None:
+def search(
+    query: tuple[str, ...], source: str, limit: int, code: str, version: str, locale: str, tag: str, as_json: bool
+) -> None:
     """Search the docs for a question, keywords, an identifier or an error.
 
     \b

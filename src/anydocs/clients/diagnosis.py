@@ -69,7 +69,9 @@ def _release(library: Library) -> Finding:
         return Finding(OK, "release", f"none; ANYDOCS_INDEX is {settings.index}")
     if release is None:
         step = "Set ANYDOCS_RELEASE_URL, or install from a GitHub repository that publishes one."
-        return Finding(WARNING, "release", "no URL is known, so the catalogue's sources are built on this machine", step)
+        return Finding(
+            WARNING, "release", "no URL is known, so the catalogue's sources are built on this machine", step
+        )
     checked = f"last fetched {_ago(release.age())}" if release.manifest() else "never fetched"
     if settings.offline:
         return Finding(OK, "release", f"{release.url}, {checked}; not asked now, as ANYDOCS_OFFLINE is set")
@@ -82,9 +84,15 @@ def _release(library: Library) -> Finding:
             FormatError: "Upgrade anydocs, or rebuild the release with this version.",
         }.get(type(error), "Check the network, HTTPS_PROXY and the system's certificates.")
         return Finding(WARNING, "release", f"{error} It was {checked}.", step)
-    newer = [n for n, e in release.entries().items() if n in library.scope() and manifest.entries.get(n, e).packed != e.packed]
+    newer = [
+        n
+        for n, e in release.entries().items()
+        if n in library.scope() and manifest.entries.get(n, e).packed != e.packed
+    ]
     if newer:
-        return Finding(WARNING, "release", f"{release.url} has newer docs for {', '.join(newer)}", "Run `anydocs update`.")
+        return Finding(
+            WARNING, "release", f"{release.url} has newer docs for {', '.join(newer)}", "Run `anydocs update`."
+        )
     return Finding(OK, "release", f"{release.url} has {len(manifest.entries)} sources; {checked}")
 
 
@@ -106,7 +114,9 @@ def _source(library: Library, held: Held) -> Finding:
 
 def _model(library: Library) -> Finding:
     if not embedding.available():
-        return Finding(WARNING, "model", "onnxruntime is not installed, so search runs on words alone", "Use Python 3.11 to 3.14.")
+        return Finding(
+            WARNING, "model", "onnxruntime is not installed, so search runs on words alone", "Use Python 3.11 to 3.14."
+        )
     if not any(held.summary.vectors for held in library.scope().values()):
         return Finding(OK, "model", "not needed, as no source here has vectors")
     if (embedder := library.embedder()) is None:
@@ -128,16 +138,32 @@ async def _handshake(library: Library) -> Finding:
         with anyio.fail_after(_HANDSHAKE_SECONDS):
             async with Client(server) as client:
                 tools = (await client.list_tools()).tools
-                result = await client.call_tool("search_docs", {"query": query} | ({"source": ready[0].summary.id} if ready else {}))
+                result = await client.call_tool(
+                    "search_docs", {"query": query} | ({"source": ready[0].summary.id} if ready else {})
+                )
     except Exception as error:
-        return Finding(FAULT, "server", f"no answer over stdio: {error!r}", "Run `anydocs` alone and read what it prints.")
+        return Finding(
+            FAULT, "server", f"no answer over stdio: {error!r}", "Run `anydocs` alone and read what it prints."
+        )
     text = "".join(part.text for part in result.content if isinstance(part, TextContent))
     hit = re.search(r"^[a-z][\w-]*/\S+", text, re.M)
     if result.is_error or not hit:
-        return Finding(FAULT, "server", f"the handshake worked, but a search gave: {text[:300]}", "Mend the faults above.")
-    return Finding(OK, "server", f"{len(tools)} tools listed, and a search found {hit[0]}, in {time.perf_counter() - started:.1f} s")
+        return Finding(
+            FAULT, "server", f"the handshake worked, but a search gave: {text[:300]}", "Mend the faults above."
+        )
+    return Finding(
+        OK,
+        "server",
+        f"{len(tools)} tools listed, and a search found {hit[0]}, in {time.perf_counter() - started:.1f} s",
+    )
 
 
 def _ago(seconds: float) -> str:
-    amount, unit = (seconds / 86400, "days") if seconds > 172800 else (seconds / 3600, "hours") if seconds > 7200 else (seconds / 60, "minutes")
+    amount, unit = (
+        (seconds / 86400, "days")
+        if seconds > 172800
+        else (seconds / 3600, "hours")
+        if seconds > 7200
+        else (seconds / 60, "minutes")
+    )
     return f"{amount:.0f} {unit} ago"

@@ -65,7 +65,11 @@ def plan_setup(project: Path, clients: Sequence[Client], library: Library) -> Pl
             settings = {(*path, key): value for key, value in values.items()}
             settings |= {(*path, client.environment_key, name): value for name, value in environment.items()}
             editor.set(client.config_file(project), settings)
-        editor.add_line(_instruction_file(editor, client, configs[client.name]), RULE, unless=r"anydocs.*search_docs|search_docs.*anydocs")
+        editor.add_line(
+            _instruction_file(editor, client, configs[client.name]),
+            RULE,
+            unless=r"anydocs.*search_docs|search_docs.*anydocs",
+        )
     return Plan(sources, [edit for edit in editor.edits.values() if edit.after != edit.before])
 
 
@@ -74,7 +78,9 @@ def _sources(project: Path, clients: Sequence[Client], configs: dict[str, Any], 
     manifest = library.release.manifest() if library.release else None
     available = {n for n, held in stock.known.items() if held.ready or manifest is None or n in manifest.entries}
     planned = [client.config_file(project) for client in clients]
-    proposed = [name for name in proposed_sources(project, catalogue().values(), planned_files=planned) if name in available]
+    proposed = [
+        name for name in proposed_sources(project, catalogue().values(), planned_files=planned) if name in available
+    ]
     chosen = [
         name
         for client in clients
@@ -83,14 +89,22 @@ def _sources(project: Path, clients: Sequence[Client], configs: dict[str, Any], 
         if name in stock.known
     ]
     # What the user added, or their own index offers, is nothing that a dependency file could propose.
-    added = [n for n in stock.default if n not in catalogue() or stock.known[n].origin == OWN or (library.places.enabled / n).exists()]
+    added = [
+        n
+        for n in stock.default
+        if n not in catalogue() or stock.known[n].origin == OWN or (library.places.enabled / n).exists()
+    ]
     return tuple(dict.fromkeys(chosen + proposed + added)) if chosen or proposed else ()
 
 
 def _environment(library: Library) -> dict[str, str]:
     settings = library.settings
     values = {name: settings.environ.get(f"ANYDOCS_{name}", "").strip() for name in _CARRIED_OVER}
-    values |= {name: str(path) for name, path in (("INDEX", settings.index), ("HOME", settings.home), ("MODEL", settings.model)) if path}
+    values |= {
+        name: str(path)
+        for name, path in (("INDEX", settings.index), ("HOME", settings.home), ("MODEL", settings.model))
+        if path
+    }
     return {f"ANYDOCS_{name}": value for name, value in values.items() if value}
 
 

@@ -45,7 +45,9 @@ def _dependencies(project: Path) -> Iterator[str]:
     for file in (*project.glob("requirements*.txt"), *project.glob("requirements/*.txt")):
         with suppress(OSError):
             requirements += decode(file.read_bytes()).split("\n")
-    yield from (found[1] for line in requirements if isinstance(line, str) and (found := re.match(r"\s*(\w[\w.-]*)", line)))
+    yield from (
+        found[1] for line in requirements if isinstance(line, str) and (found := re.match(r"\s*(\w[\w.-]*)", line))
+    )
 
 
 def _normalized(name: str) -> str:

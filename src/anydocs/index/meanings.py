@@ -59,7 +59,9 @@ def embed_index(
 
 def _centres(index: Index, passages: Vectors) -> Vectors:
     spans = pairwise(index.page_starts.tolist())
-    sums = np.array([passages.restored(np.arange(start, end, 1 + (end - start) // _SAMPLE)).sum(axis=0) for start, end in spans])
+    sums = np.array(
+        [passages.restored(np.arange(start, end, 1 + (end - start) // _SAMPLE)).sum(axis=0) for start, end in spans]
+    )
     centres = sums / np.linalg.norm(sums, axis=1, keepdims=True)
     quantizer = Quantizer.fitted(centres)
     return Vectors.of(quantizer, quantizer.bits(centres))

@@ -82,6 +82,7 @@ class Index:
             # immutable: the file never changes once written, so SQLite need not lock or re-check it.
             uri = f"{file.absolute().as_uri()}?mode=ro&immutable=1"
             self._db = sqlite3.connect(uri, uri=True, check_same_thread=False)
+            self._db.execute("pragma cache_size = -200")  # kB; the system's cache serves as well, and is shared
         except sqlite3.Error as error:
             raise self._damaged(error) from error
         try:

@@ -45,7 +45,9 @@ class Vectors:
     def from_bytes(cls, data: bytes) -> "Vectors":
         """Raises ValueError if `data` is cut off."""
         mean, spread = np.frombuffer(data, "<f4", DIMENSIONS * 2).reshape(2, -1)
-        return cls(Quantizer(mean, spread), np.frombuffer(data, np.uint64, offset=DIMENSIONS * 8).reshape(-1, WORDS * 2))
+        return cls(
+            Quantizer(mean, spread), np.frombuffer(data, np.uint64, offset=DIMENSIONS * 8).reshape(-1, WORDS * 2)
+        )
 
     def to_bytes(self) -> bytes:
         return np.array([self.quantizer.mean, self.quantizer.spread], "<f4").tobytes() + self.rows.tobytes()
@@ -58,8 +60,7 @@ class Vectors:
         """To every text: how many signs differ, of the half of the dimensions that count most for this query."""
         offsets = query - self.quantizer.mean
         sizes = np.abs(offsets)
-        decisive = np.zeros(DIMENSIONS, np.bool_)
-        decisive[sizes.argpartition(DIMENSIONS // 2)[DIMENSIONS // 2 :]] = True
+        decisive = sizes > np.partition(sizes, DIMENSIONS // 2)[DIMENSIONS // 2]
         signs, mask = np.packbits([offsets > 0, decisive]).view(np.uint64).reshape(2, WORDS, 1)
         total = np.empty(len(self.rows), np.uint8)
         for start in range(0, len(total), 8192):  # a block at a time stays in the processor's cache
@@ -83,5 +84,7 @@ class Vectors:
     def _levels(self, ids: Ids) -> Floats:
         bits = np.unpackbits(self.rows.take(ids, axis=0).view(np.uint8), axis=1).view(np.int8)
         # In whole tenths of a near level, so that only the last step needs floats.
-        tenths = (bits[:, :DIMENSIONS] * np.int8(2) - np.int8(1)) * (bits[:, DIMENSIONS:] * np.int8(_STEP) + np.int8(10))
+        tenths = (bits[:, :DIMENSIONS] * np.int8(2) - np.int8(1)) * (
+            bits[:, DIMENSIONS:] * np.int8(_STEP) + np.int8(10)
+        )
         return np.multiply(tenths, np.float32(_NEAR / 10), dtype=np.float32)

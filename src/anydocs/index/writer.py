@@ -101,7 +101,9 @@ def _write_text(db: sqlite3.Connection, draft: Draft) -> None:
     passages["terms"] = postings.lengths
     passages["variant"] = [bool(passage.variant) for page in draft.passages for section in page for passage in section]
     passages["links_in"] = [
-        min(inbound.pages, 0xFF) if section.anchor and (inbound := draft.inbound.get((page.path, section.anchor))) else 0
+        min(inbound.pages, 0xFF)
+        if section.anchor and (inbound := draft.inbound.get((page.path, section.anchor)))
+        else 0
         for page, by_section in zip(draft.pages, draft.passages, strict=True)
         for section, own in zip(page.sections, by_section, strict=True)
         for _ in own
@@ -125,7 +127,9 @@ def _write_sections(db: sqlite3.Connection, draft: Draft, number: int, first: in
     for place, (section, trail, end) in enumerate(zip(page.sections, trails, ends, strict=True)):
         names = (section.heading, " > ".join(trail), section.anchor, " ".join(section.aliases))
         spans = (offsets[end] - offsets[place], starts[place], starts[end])
-        db.execute(f"insert into sections values (?{', ?' * 9})", (first + place, number, section.level, *names, *spans))
+        db.execute(
+            f"insert into sections values (?{', ?' * 9})", (first + place, number, section.level, *names, *spans)
+        )
         context = context_marks(page, trail)
         inbound = draft.inbound.get((page.path, section.anchor)) if section.anchor or not place else None
         called = [*(inbound.labels if inbound else ()), "" if place else page.description]

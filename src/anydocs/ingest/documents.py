@@ -63,4 +63,6 @@ def document_page(
 def _is_page(source: Source, name: str) -> bool:
     hidden = any(part.startswith(".") for part in name.split("/"))
     usable = name.lower().endswith(SUFFIXES) and name.isprintable() and len(name) <= MAX_PATH_CHARS
-    return usable and not hidden and source.admits(name, f"/{name}", posixpath.splitext(name)[0], source.base_url + name)
+    return (
+        usable and not hidden and source.admits(name, f"/{name}", posixpath.splitext(name)[0], source.base_url + name)
+    )

@@ -165,7 +165,9 @@ class Fetcher:
     def _once(self, url: httpx.URL, headers: dict[str, str], limit: int, seconds: int) -> Fetched:
         deadline = time.monotonic() + seconds
         extensions = {"trace": self._guard.watcher(url.raw_host.decode())}
-        with self._client.stream("GET", url, headers=headers | {"Accept-Encoding": "gzip"}, extensions=extensions) as reply:
+        with self._client.stream(
+            "GET", url, headers=headers | {"Accept-Encoding": "gzip"}, extensions=extensions
+        ) as reply:
             body = bytearray()
             # Raw, and unpacked below within the limit: httpx's decoders set none.
             for chunk in [reply.content] if reply.is_stream_consumed else reply.iter_raw():

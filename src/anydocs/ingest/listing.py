@@ -53,7 +53,9 @@ def list_pages(source: Source, fetcher: Fetcher) -> Listing:
                 seen.add(child)
                 queue.append((child, depth + 1))
                 if depth >= limits.NESTING or len(queue) > limits.LISTINGS:
-                    raise IngestError(f"its indexes nest more than {limits.NESTING} deep or number over {limits.LISTINGS}")
+                    raise IngestError(
+                        f"its indexes nest more than {limits.NESTING} deep or number over {limits.LISTINGS}"
+                    )
     listing.pages = _distinct(source, links)
     limits.check_page_count(len(listing.pages))
     return listing

@@ -84,7 +84,9 @@ class PageReader:
             return Gone(location.path, page.not_a_page), links
         if fetched.is_html and end.key and page.markdown == self._page_for_any_url():
             return Gone(location.path, "the site gives this same page for any URL"), []
-        path, cited = (location.path, end.url if not end.is_twin else location.url) if end.key == location.key else end[:2]
+        path, cited = (
+            (location.path, end.url if not end.is_twin else location.url) if end.key == location.key else end[:2]
+        )
         title, description = link.title or page.title, link.description or page.description
         return RawPage(path, cited, page.markdown, title, description, fetched.url, fetched.validators), links
 

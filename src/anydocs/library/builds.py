@@ -27,18 +27,32 @@ class Built(NamedTuple):
 def builder_command(sources: Path, out: Path, names: Iterable[str], *, vectors: bool, force: bool = False) -> list[str]:
     options = [f"--sources={sources}", f"--out={out}", *(f"--only={name}" for name in names)]
     # -P: the working directory is the user's project, and nothing may be imported from it.
-    return [sys.executable, "-P", "-m", "anydocs.cli.build", *options, "--local", *["--no-vectors"] * (not vectors), *["--force"] * force]
+    return [
+        sys.executable,
+        "-P",
+        "-m",
+        "anydocs.cli.build",
+        *options,
+        "--local",
+        *["--no-vectors"] * (not vectors),
+        *["--force"] * force,
+    ]
 
 
 def run_builder(settings: Settings, command: list[str]) -> list[Built]:
     """Raises IngestError if the builder could not run at all."""
-    done = subprocess.run([*command, "--json"], env=settings.environ or None, stdin=subprocess.DEVNULL, capture_output=True)
+    done = subprocess.run(
+        [*command, "--json"], env=settings.environ or None, stdin=subprocess.DEVNULL, capture_output=True
+    )
     try:
         reports = json.loads(done.stdout)
     except ValueError as error:
         cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2].removeprefix("Error: ")
         raise IngestError(cause or f"The builder ended with status {done.returncode}.") from error
-    return [Built(r["id"], r["error"] and f"{r['id']} could not be built: {r['error']}.", tuple(r["changes"])) for r in reports]
+    return [
+        Built(r["id"], r["error"] and f"{r['id']} could not be built: {r['error']}.", tuple(r["changes"]))
+        for r in reports
+    ]
 
 
 def provide_model(library: Library, progress: "Progress | None" = None) -> bool:

@@ -108,7 +108,9 @@ class Library:
 
         assert self.release
         try:
-            with closing(Remote(self.release.url, token=self.settings.github_token, timeout=_ID_LOOKUP_SECONDS)) as remote:
+            with closing(
+                Remote(self.release.url, token=self.settings.github_token, timeout=_ID_LOOKUP_SECONDS)
+            ) as remote:
                 self.release.fetch_manifest(remote, max_age=5, patience=_ID_LOOKUP_SECONDS)
         except OSError as error:
             raise ReleaseError(f"The manifest cannot be stored: {error}") from error
@@ -122,7 +124,13 @@ class Library:
             with suppress(DamagedIndexError):
                 summaries[name] = self.open(scope[name]).summary
         ready = frozenset(name for name, held in scope.items() if held.ready)
-        return Snapshot(summaries, ready, lambda name: self.open(scope[name]), self.embedder, lambda: Status(self.busy(), self.trouble))
+        return Snapshot(
+            summaries,
+            ready,
+            lambda name: self.open(scope[name]),
+            self.embedder,
+            lambda: Status(self.busy(), self.trouble),
+        )
 
     def _file(self, held: Held) -> Path:
         if held.entry is None or held.folder is None:
@@ -163,7 +171,9 @@ class Library:
             except ReleaseError as error:
                 cause = f" The release could not be asked for more: {error}"
         if names := unknown():
-            cause = self._stock.errors.get(names[0]) or f"The valid ids are: {', '.join(sorted(self._stock.known))}.{cause}"
+            cause = (
+                self._stock.errors.get(names[0]) or f"The valid ids are: {', '.join(sorted(self._stock.known))}.{cause}"
+            )
             raise ConfigError(f"ANYDOCS_SOURCES names {', '.join(map(repr, names))}, which is no source. {cause}")
 
 

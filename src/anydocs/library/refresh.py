@@ -50,7 +50,12 @@ class Refresher:
         """How long a call on that source, or on all, should wait for work in hand. It may set that work off."""
         scope = self.library.snapshot()
         needed = [name for name in ([source] if source in scope.sources else scope.sources) if name not in scope.ready]
-        if needed and self._idle.is_set() and time.monotonic() - self._ended > _RETRY_SECONDS and not self._settings.index:
+        if (
+            needed
+            and self._idle.is_set()
+            and time.monotonic() - self._ended > _RETRY_SECONDS
+            and not self._settings.index
+        ):
             self._begin()
             self._wake.set()
         if self._idle.is_set() or not (needed or self._lacks_model()):
@@ -59,8 +64,21 @@ class Refresher:
             return PATIENCE_SECONDS
         return max(0, self._started + PATIENCE_SECONDS - time.monotonic())  # there is something to answer from
 
+    def awaits_first_manifest(self) -> bool:
+        """Whether the sources in scope are still a guess: a release of the user's own may have any."""
+        release, settings = self.library.release, self._settings
+        guessed = (
+            bool(settings.release_url)
+            and not settings.sources
+            and release is not None
+            and not release.manifest_file.exists()
+        )
+        return guessed and not self._idle.is_set()
+
     def missing(self, *origins: str) -> list[str]:
-        return [n for n, held in self.library.scope().items() if not held.ready and (held.origin in origins or not origins)]
+        return [
+            n for n, held in self.library.scope().items() if not held.ready and (held.origin in origins or not origins)
+        ]
 
     def max_age(self, *, starting: bool) -> float:
         """How old the manifest may be before it is fetched again."""
@@ -80,7 +98,9 @@ class Refresher:
         behind = any(h.entry and n in latest and h.entry.index_name != latest[n].index_name for n, h in served.items())
         return max_age != float("inf") and (behind or release.age() >= max_age)
 
-    def download(self, *, max_age: float, progress: Progress | None = None, only: tuple[str, ...] = (), force: bool = False) -> Synced:
+    def download(
+        self, *, max_age: float, progress: Progress | None = None, only: tuple[str, ...] = (), force: bool = False
+    ) -> Synced:
         from anydocs.release.sync import Synced, sync
 
         release = self.library.release
@@ -104,7 +124,11 @@ class Refresher:
             return []
         stale = _age(self.library.places.local_build / "attempt.json") >= max(max_age, DAY) and max_age != float("inf")
         scope = self.library.scope()
-        return [n for n, held in scope.items() if n in catalogue() and (held.origin == RELEASE or (held.origin == LOCAL and stale))]
+        return [
+            n
+            for n, held in scope.items()
+            if n in catalogue() and (held.origin == RELEASE or (held.origin == LOCAL and stale))
+        ]
 
     def build_missing(self, *, max_age: float, only: str = "", catalogue_too: bool = True) -> None:
         places = self.library.places
@@ -134,7 +158,9 @@ class Refresher:
 
     def _begin(self) -> None:
         self._started = time.monotonic()
-        self._activity = "The download is waiting for the release's host." if self.library.release else "It is being built."
+        self._activity = (
+            "The download is waiting for the release's host." if self.library.release else "It is being built."
+        )
         self._idle.clear()
 
     def _report(self, name: str, done: int, size: int) -> None:

@@ -29,7 +29,9 @@ class Snapshot:
     @classmethod
     def of(cls, indexes: Sequence[Index], embedder: Embedder | None) -> "Snapshot":
         by_id = {index.summary.id: index for index in indexes}
-        return cls({name: i.summary for name, i in by_id.items()}, frozenset(by_id), by_id.__getitem__, lambda: embedder)
+        return cls(
+            {name: i.summary for name, i in by_id.items()}, frozenset(by_id), by_id.__getitem__, lambda: embedder
+        )
 
     def indexes(self, source: str = "", *, tag: str = "") -> list[Index]:
         """That source, or all that are here. Raises RequestError, NotReadyError or DamagedIndexError."""
@@ -38,7 +40,9 @@ class Snapshot:
             tags = {own.lower() for name in names for own in self.sources[name].tags}
             names = [name for name in names if tag.strip().lower() in map(str.lower, self.sources[name].tags)]
             if not names:
-                raise RequestError(f"No source here has the tag {tag[:50]!r}. The tags are: {', '.join(sorted(tags)) or 'none'}.")
+                raise RequestError(
+                    f"No source here has the tag {tag[:50]!r}. The tags are: {', '.join(sorted(tags)) or 'none'}."
+                )
         if not (here := [name for name in names if name in self.ready]):
             status = self.status()
             reason = f"{status.busy} Try again shortly." if status.busy else status.trouble
@@ -68,7 +72,9 @@ class Snapshot:
     @property
     def pending_notice(self) -> str:
         """For a call over all sources, while some are on their way or have failed to come."""
-        missing = [name for name in self.sources if name not in self.ready] if len(self.ready) < len(self.sources) else []
+        missing = (
+            [name for name in self.sources if name not in self.ready] if len(self.ready) < len(self.sources) else []
+        )
         busy = self.status().busy if missing else ""
         return f"Not searched, as they are not here yet: {', '.join(missing)}. {busy}" if busy else ""
 

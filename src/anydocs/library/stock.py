@@ -44,7 +44,7 @@ class Stock:
 def catalogue() -> dict[str, "Source"]:
     from anydocs.sources import load_sources
 
-    return load_sources(packaged("sources"))[0]
+    return load_sources(packaged("sources"), trusted=True)[0]
 
 
 def summary_of(source: "Source") -> Summary:
@@ -60,10 +60,14 @@ def take_stock(settings: Settings, places: Places, release: ReleaseCache | None)
     if settings.index:
         built = _held(Manifest.read(settings.index).entries, BUILD, settings.index)
         if not built:
-            raise ConfigError(f"ANYDOCS_INDEX is {settings.index}, which holds no index: it has no manifest.json with a source.")
+            raise ConfigError(
+                f"ANYDOCS_INDEX is {settings.index}, which holds no index: it has no manifest.json with a source."
+            )
         default = [name for name, held in built.items() if not held.summary.optional] or list(built)
         own = _own(places)[0] if _takes_documents(settings) else {}
-        ingested = {name: held for name, held in own.items() if (places.documents / name).is_dir() and name not in built}
+        ingested = {
+            name: held for name, held in own.items() if (places.documents / name).is_dir() and name not in built
+        }
         return Stock(built | ingested, default + list(ingested))
     listed = {name: Held(summary_of(source), RELEASE) for name, source in catalogue().items()}
     manifest = release.manifest() if release else None
@@ -75,7 +79,9 @@ def take_stock(settings: Settings, places: Places, release: ReleaseCache | None)
     known = listed | published | local | downloaded | built | {MANUAL: Held(manual.SUMMARY, PACKAGE)} | own
     offered = [*(published if manifest or built else listed), *built]
     enabled = {file.name for file in places.enabled.glob("*")}
-    default = [name for name in offered if not known[name].summary.optional] + sorted(enabled & known.keys()) + list(own)
+    default = (
+        [name for name in offered if not known[name].summary.optional] + sorted(enabled & known.keys()) + list(own)
+    )
     return Stock(known, list(dict.fromkeys(default)), errors)
 
 

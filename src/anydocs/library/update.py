@@ -61,9 +61,14 @@ class Update:
         unreleased = self.refresher.no_release and not (library.settings.offline or library.settings.index)
         local = [name for name in self._names(RELEASE, LOCAL) if name in catalogue() and unreleased]
         places = library.places
-        for sources, out, names in ((places.own_sources, places.own_build, own), (packaged("sources"), places.local_build, local)):
+        for sources, out, names in (
+            (places.own_sources, places.own_build, own),
+            (packaged("sources"), places.local_build, local),
+        ):
             if names:
-                yield builder_command(sources, out, names, vectors=provide_model(library, self.progress), force=self.force)
+                yield builder_command(
+                    sources, out, names, vectors=provide_model(library, self.progress), force=self.force
+                )
 
     def _names(self, *origins: str) -> list[str]:
         scope = self.refresher.library.scope()

@@ -13,7 +13,6 @@ from anydocs.release.remote import MissingError, Progress, Remote
 from anydocs.settings import Settings
 
 
-
 @dataclass
 class Synced:
     updated: list[str] = field(default_factory=list)
@@ -23,7 +22,13 @@ class Synced:
 
 
 def sync(
-    cache: ReleaseCache, settings: Settings, wanted: Callable[[], Iterable[str]], *, max_age: float, progress: Progress | None, force: bool = False
+    cache: ReleaseCache,
+    settings: Settings,
+    wanted: Callable[[], Iterable[str]],
+    *,
+    max_age: float,
+    progress: Progress | None,
+    force: bool = False,
 ) -> Synced:
     """`wanted` is asked once the manifest is here, since that can change the scope. One failure stops nothing else."""
     synced = Synced()
@@ -50,7 +55,9 @@ def sync(
     return synced
 
 
-def _fetch(cache: ReleaseCache, remote: Remote, manifest: Manifest, name: str, progress: Progress | None, force: bool) -> tuple[Manifest, bool]:
+def _fetch(
+    cache: ReleaseCache, remote: Remote, manifest: Manifest, name: str, progress: Progress | None, force: bool
+) -> tuple[Manifest, bool]:
     try:
         return manifest, name in manifest.entries and cache.fetch(remote, manifest.entries[name], progress, force=force)
     except MissingError:  # `latest` may have moved since the manifest was read

@@ -34,13 +34,17 @@ def ingest_doc(refresher: Refresher, url: str = "", text: str = "", source: str 
             url, text = read_public_page(url, fetcher)
     try:
         with _storing:
-            path, changed = own.store_document(own.documents_folder(library, source), text, title=title.strip(), url=url)
+            path, changed = own.store_document(
+                own.documents_folder(library, source), text, title=title.strip(), url=url
+            )
     except OSError as error:
         raise IngestError(f"The text could not be stored: {error}.") from error
     held = library.scope()[source]
     if changed or not held.ready or path not in library.open(held).paths:
         vectors = embedding.available() and embedding.has_model(settings.model_dir)
-        (built,) = run_builder(settings, builder_command(library.places.own_sources, library.places.own_build, [source], vectors=vectors))
+        (built,) = run_builder(
+            settings, builder_command(library.places.own_sources, library.places.own_build, [source], vectors=vectors)
+        )
         if built.error:
             raise IngestError(f"The text is stored, but {built.error}")
     ref = make_ref(source, path)
@@ -58,7 +62,9 @@ def refresh_index(refresher: Refresher, force: bool = False) -> Reply:
             if built.error:
                 update.errors.append(built.error)
             else:
-                update.lines.append(f"{built.id}: {refresher.library.scope()[built.id].summary.pages:,} pages ({Changes(*built.changes)})")
+                update.lines.append(
+                    f"{built.id}: {refresher.library.scope()[built.id].summary.pages:,} pages ({Changes(*built.changes)})"
+                )
     text = "\n".join(update.lines + update.errors) or "Nothing here is refreshed from elsewhere."
     if update.errors:
         raise IngestError(text)

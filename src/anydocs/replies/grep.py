@@ -37,18 +37,33 @@ def grep_docs(
             lines.append(f"{ref}  {edition_label(match.source, place.page)}".rstrip())
         lines.append(f"  {_centred(match)}")
     if not shown:
-        lines.append("No line matches. The pattern is a regex, tried on one line at a time; search_docs finds related words.")
+        lines.append(
+            "No line matches. The pattern is a regex, tried on one line at a time; search_docs finds related words."
+        )
     if part < last:
         following = call(
-            "grep_docs", pattern=pattern, source=source, ignore_case=None if ignore_case else False, prefix=prefix, part=part + 1
+            "grep_docs",
+            pattern=pattern,
+            source=source,
+            ignore_case=None if ignore_case else False,
+            prefix=prefix,
+            part=part + 1,
         )
         lines.append(f"{_left_out(found, part)} Continue with {following}")
     if found.repeated:
-        lines.append(f"{found.repeated:,} identical lines in other versions or locales are left out; `prefix` selects one.")
+        lines.append(
+            f"{found.repeated:,} identical lines in other versions or locales are left out; `prefix` selects one."
+        )
 
     def details() -> dict[str, Any]:
         rows = [
-            {"ref": ref, "url": public_url(p.page.url, p.section.anchor), "line": m.line, "start": m.start, "end": m.end}
+            {
+                "ref": ref,
+                "url": public_url(p.page.url, p.section.anchor),
+                "line": m.line,
+                "start": m.start,
+                "end": m.end,
+            }
             | {"page": page_details(m.source, p.page)}
             for m, p, ref in zip(shown, places, refs, strict=True)
         ]
@@ -69,7 +84,9 @@ def _found(snapshot: Snapshot, pattern: str, source: str, ignore_case: bool, pre
 def _left_out(found: Found, part: int) -> str:
     rest = found.matches[part * LINES_A_PART :]
     sources = Counter(match.source.summary.id for match in rest)
-    spread = f" ({', '.join(f'{name} {count:,}' for name, count in sources.most_common(10))})" if len(sources) > 1 else ""
+    spread = (
+        f" ({', '.join(f'{name} {count:,}' for name, count in sources.most_common(10))})" if len(sources) > 1 else ""
+    )
     return f"{'Over ' * (found.capped or found.timed_out)}{len(rest):,} more lines{spread}."
 
 

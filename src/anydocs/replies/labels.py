@@ -11,7 +11,9 @@ def edition_label(index: Index, page: PageRow) -> str:
     if not (page.version or page.locale):
         return ""
     facts = index.page_facts[page.id]
-    parts = [f"version {page.version}, not current"] * (not facts["current"]) + [page.locale] * bool(facts["locale"] > 0)
+    parts = [f"version {page.version}, not current"] * (not facts["current"]) + [page.locale] * bool(
+        facts["locale"] > 0
+    )
     return f"[{'; '.join(parts)}]" if parts else ""
 
 

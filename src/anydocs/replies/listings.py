@@ -45,7 +45,9 @@ def list_pages(snapshot: Snapshot, source: str = "", prefix: str = "", part: int
     folders_counts, direct = _folded(index, numbers)
     lines = [f"{make_ref(source, name)}  ({count:,} pages)" for name, count in folders_counts.items()]
     titles = index.titles(direct)
-    lines += [f"{make_ref(source, index.paths[n])}  {shortened(t, _TITLE_CHARS)}" for n, t in zip(direct, titles, strict=True)]
+    lines += [
+        f"{make_ref(source, index.paths[n])}  {shortened(t, _TITLE_CHARS)}" for n, t in zip(direct, titles, strict=True)
+    ]
     starts = _part_starts(lines)
     if not 1 <= part < len(starts):
         raise RequestError(f"There is no part {part}; this listing has parts 1 to {len(starts) - 1}.")
@@ -62,7 +64,11 @@ def split_prefix(snapshot: Snapshot, source: str, prefix: str) -> tuple[str, str
     source, prefix = source.strip().lower(), unquote(prefix.strip().lstrip("/"))
     name, slash, rest = prefix.partition("/")
     if slash and name in snapshot.sources and source in ("", name):
-        own_folder = source and pages_under(snapshot.indexes(name)[0], prefix) and not pages_under(snapshot.indexes(name)[0], rest)
+        own_folder = (
+            source
+            and pages_under(snapshot.indexes(name)[0], prefix)
+            and not pages_under(snapshot.indexes(name)[0], rest)
+        )
         return (source, prefix) if own_folder else (name, rest)
     return source, prefix
 
@@ -103,7 +109,9 @@ def _described(summary: Summary, snapshot: Snapshot) -> str:
         summary.title,
         f"tags: {', '.join(summary.tags)}" if summary.tags else "",
         f"{summary.pages:,} pages",
-        f"versions: {summary.versions[0]} (current), {', '.join(summary.versions[1:12])}".rstrip(", ") if summary.versions else "",
+        f"versions: {summary.versions[0]} (current), {', '.join(summary.versions[1:12])}".rstrip(", ")
+        if summary.versions
+        else "",
         f"locales: {', '.join(summary.locales[:20])}" if len(summary.locales) > 1 else "",
         f"changed {summary.changed_at[:10]}",
         f"digest {summary.digest}",

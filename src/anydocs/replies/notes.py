@@ -17,7 +17,9 @@ _PASTED_WORDS = 12  # a longer query is pasted text, where unknown names are the
 def note_line(result: Result, snapshot: Snapshot, text: str, indexes: Sequence[Index], *, scoped: bool) -> str:
     notes = []
     if result.respelled:
-        notes.append("Searched for " + ", ".join(f"{new} (you wrote {old})" for old, new in result.respelled.items()) + ".")
+        notes.append(
+            "Searched for " + ", ".join(f"{new} (you wrote {old})" for old, new in result.respelled.items()) + "."
+        )
     if scripts := result.scripts_lacking:
         words = _quoted(word for word in result.unknown if script_of(word) != "Latin")
         notes.append(f"These docs never use the {' or '.join(scripts)} words {words}; ask in the docs' own language.")
@@ -39,7 +41,9 @@ def _missing_version(text: str, result: Result) -> list[str]:
         return []
     versions = result.hits[0].index.summary.versions
     shape = r"\d{4}-\d\d-\d\d" if re.fullmatch(r"\d{4}-\d\d-\d\d", page.version) else r"v\d+(?:\.\d+)?"
-    lacking = [name for name in re.findall(rf"(?<![\w/.-]){shape}(?![\w/-])", text) if edition_named(name, versions) is None]
+    lacking = [
+        name for name in re.findall(rf"(?<![\w/.-]){shape}(?![\w/-])", text) if edition_named(name, versions) is None
+    ]
     return [f"Version {lacking[0]} is not indexed; this is {page.version}."] if lacking else []
 
 
@@ -51,7 +55,11 @@ def _missing_products(result: Result, snapshot: Snapshot, text: str) -> list[str
     about = [f"{hit.place.page.title} {hit.place.section.trail}".lower() for hit in result.hits[:3]]
     named = [text[m.start : m.end] for m in snapshot.absent_names.mentions(text)]
     # In lower case, a name such as `cursor` or `react` is more often a plain word, unless it heads the query.
-    absent = [n for n in named if (result.weak or not n.islower() or text.startswith(n)) and not any(n.lower() in a for a in about)]
+    absent = [
+        n
+        for n in named
+        if (result.weak or not n.islower() or text.startswith(n)) and not any(n.lower() in a for a in about)
+    ]
     return [f"The docs of {shortened(absent[0], 40)} are not indexed here."] if absent else []
 
 

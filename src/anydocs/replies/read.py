@@ -26,7 +26,9 @@ _OUTLINE_ROWS = 70
 _BEST_PASSAGES = 4
 
 
-def read_doc(snapshot: Snapshot, path: str, source: str = "", section: str = "", part: int = 1, query: str = "") -> Reply:
+def read_doc(
+    snapshot: Snapshot, path: str, source: str = "", section: str = "", part: int = 1, query: str = ""
+) -> Reply:
     if part < 1:
         raise RequestError(f"`part` is {part}; parts are numbered from 1.")
     address, fragment = refs.split_ref(path)
@@ -81,7 +83,9 @@ class _Reading:
         opening = next(parts(self.index, start, sections[1].first_passage, refs.SECTION_BYTES))
         if self.part > 1:
             return self._part(ref, None, opening.end, page.end_passage, PAGE_BYTES, self.part - 1, "")
-        ending = f"The whole text ({tokens_label(page.size)} tokens) continues with {call('read_doc', path=ref, part=2)}"
+        ending = (
+            f"The whole text ({tokens_label(page.size)} tokens) continues with {call('read_doc', path=ref, part=2)}"
+        )
         return self._reply(None, f"{opening.text}\n\n{self._outline()}\n\n{ending}", ref, 2)
 
     def asked(self, query: str, section: SectionRow | None) -> Reply:
@@ -127,7 +131,9 @@ class _Reading:
     def _source(self) -> str:
         return self.index.summary.id
 
-    def _part(self, ref: str, section: SectionRow | None, start: int, end: int, budget: int, number: int, language: str) -> Reply:
+    def _part(
+        self, ref: str, section: SectionRow | None, start: int, end: int, budget: int, number: int, language: str
+    ) -> Reply:
         found = list(islice(parts(self.index, start, end, budget, language=language), min(number, end - start)))
         if len(found) < number:
             raise RequestError(f"There is no part {self.part} of {ref}; the last is {len(found) + self.part - number}.")
@@ -156,7 +162,9 @@ class _Reading:
             lines.append(line)
         return "\n".join(lines)
 
-    def _reply(self, section: SectionRow | None, body: str, ref: str, next_part: int | None = None, *, found: bool = True) -> Reply:
+    def _reply(
+        self, section: SectionRow | None, body: str, ref: str, next_part: int | None = None, *, found: bool = True
+    ) -> Reply:
         url = public_url(self.page.url, section.anchor if section else "")
         head = f"{url[:2000] or ref} {edition_label(self.index, self.page)}".rstrip()
 

@@ -14,7 +14,7 @@ from anydocs.search.engine import Result, Search
 from anydocs.search.filters import Filters
 from anydocs.search.grouping import in_page_order, listed
 from anydocs.search.query import checked
-from anydocs.search.ranking import Hit
+from anydocs.search.reading import Hit
 from anydocs.search.refs import ref_of
 from anydocs.text.links import public_url
 
@@ -71,8 +71,12 @@ def _fitting(indexes: Sequence[Index], filters: Filters) -> list[Index]:
         return fitting
     wrong_version = not any(Filters(version=filters.version).fits(index.summary) for index in indexes)
     kind, name = ("version", filters.version) if wrong_version else ("locale", filters.locale)
-    known = dict.fromkeys(n for i in indexes for n in (i.summary.versions if wrong_version else i.summary.locales or ["en"]))
-    choices = f"The {kind}s are {', '.join(list(known)[:40])}." if known else "These docs have one version; leave it out."
+    known = dict.fromkeys(
+        n for i in indexes for n in (i.summary.versions if wrong_version else i.summary.locales or ["en"])
+    )
+    choices = (
+        f"The {kind}s are {', '.join(list(known)[:40])}." if known else "These docs have one version; leave it out."
+    )
     raise RequestError(f"There is no {kind} {name[:50]!r} here. {choices}")
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 
 from anydocs.embedding import Embedder
 from anydocs.index.reader import Index
@@ -12,11 +13,12 @@ from anydocs.search.confidence import confidence, match_signals
 from anydocs.search.filters import Filters, holding_phrases, required, version_in
 from anydocs.search.matches import Matches
 from anydocs.search.query import Query, parse_query
-from anydocs.search.ranking import READ, Hit, rank
+from anydocs.search.ranking import READ, rank
+from anydocs.search.reading import Hit
 from anydocs.text.words import script_of
 
 _MOST_SUBJECTS = 5
-_FIT_WEIGHT = 1.0
+_MOST_TRIED = 12
 _CLEARLY_BETTER = 3.0
 
 
@@ -61,9 +63,12 @@ class Search:
         subjects = products.subjects(self.text, mentions, by_id)[:_MOST_SUBJECTS]
         query = parse_query(products.without(self.text, [m for m in mentions if m.source in subjects]))
         result = _side_by_side([self._in_source(by_id[name], query) for name in subjects])
-        if result.weak and len(by_id) > len(subjects):  # the name may have been meant as a plain word
+        maybe_words = all(
+            self.text[m.start : m.end].islower() and self._is_ordinary(self.text[m.start : m.end]) for m in mentions
+        )
+        if result.weak and maybe_words and len(by_id) > len(subjects):  # `cursor` is also a plain word
             other = self._anywhere()
-            if not other.weak and other.confidence > result.confidence + _CLEARLY_BETTER:
+            if other.confidence > _CLEARLY_BETTER:
                 return other
         return result
 
@@ -71,27 +76,33 @@ class Search:
         query = parse_query(self.text)
         if len(self.indexes) == 1:
             return self._in_source(self.indexes[0], query)
-        narrowed = query.phrases or self.filters.code
-        chosen = routing.likeliest(self.indexes, query, self._vector(query), routing.SEARCHED * (4 if narrowed else 1))
-        query, respelled = self._respelled(query, [index for index, _ in chosen], self._known(query))
-        if respelled:
-            chosen = routing.likeliest(self.indexes, query, self._vector(query))
-        counts = [max(self.limit, READ * 2 // 3), *[max(self.limit // 2, 4)] * len(chosen)]
-        results = [self._ranked(Matches(index, query), query, count) for (index, _), count in zip(chosen, counts, strict=False)]
-        for result, (_, fit) in zip(results, chosen, strict=True):
-            _shift(result, _FIT_WEIGHT * fit)
-        usable = [result for result in results if result.hits and not result.phrase_missing] or results
-        hits = sorted((hit for result in usable for hit in result.hits), key=lambda hit: -hit.score)
-        best = max(usable, key=lambda result: result.hits[0].score if result.hits else float("-inf"))
-        known = self._known(query) if best.unknown else set()
-        nowhere = {word.token for word in spelling.unknown_words(query, known)}
+        known = self._known(query)
+        query, respelled = self._respelled(query, self.indexes, known)
+        if query.phrases or self.filters.code:  # then few sources have any match, and which cannot be foreseen
+            results = self._first_matching(routing.by_words(self.indexes, query), query)
+        else:
+            first, *others = routing.likeliest(self.indexes, query, self._vector(query))
+            count = max(READ - len(others) * 2, self.limit)
+            results = [self._ranked(Matches(first, query), query, count)]
+            results += [self._ranked(Matches(index, query), query, count // 2) for index in others]
+        for result in results:
+            _shift(result)
+        hits = sorted((hit for result in results for hit in result.hits), key=lambda hit: -hit.score)
+        best = max(results, key=lambda result: result.confidence)
+        nowhere = {word.token for word in spelling.unknown_words(query, known)} - set(respelled.values())
         unknown, foreign = ([word for word in words if word in nowhere] for words in (best.unknown, best.foreign))
         return replace(best, hits=hits, respelled=respelled, unknown=unknown, foreign=foreign)
+
+    def _first_matching(self, indexes: Sequence[Index], query: Query) -> list[Result]:
+        results = (self._ranked(Matches(index, query), query, self.limit) for index in indexes[:_MOST_TRIED])
+        first = next(results)
+        matching = (result for result in chain([first], results) if result.hits and not result.phrase_missing)
+        return list(islice(matching, routing.SEARCHED)) or [first]
 
     def _known(self, query: Query) -> set[str]:
         """The query's terms that some source uses."""
         missing = set(query.weights)
-        for index in self.indexes:
+        for index in sorted(self.indexes, key=lambda index: -index.summary.passages):
             if missing:
                 missing -= index.frequencies(missing).keys()
         return query.weights.keys() - missing
@@ -137,10 +148,10 @@ class Search:
         return self.embedder is not None and self.embedder.knows(token)
 
 
-def _shift(result: Result, fit: float) -> None:
+def _shift(result: Result) -> None:
     """Scores do not compare across sources, so each source's best hit is set by how well the source matches."""
     if result.hits:
-        offset = result.confidence + fit - result.hits[0].score
+        offset = result.confidence - result.hits[0].score
         for hit in result.hits:
             hit.score += offset
 

@@ -6,10 +6,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from anydocs.search import weights
 from anydocs.search.grouping import Group
 from anydocs.search.query import Query
-from anydocs.search.ranking import Hit
+from anydocs.search.reading import Hit
 from anydocs.text.definitions import defines, mentions
 from anydocs.text.units import CODE, HEADER, PROSE, ROW
 
@@ -19,6 +21,8 @@ MAX_DEFINITION_BYTES = 2400
 _LABEL_BYTES = 40  # about what it costs to start quoting one more hit
 _LEADER_BYTES = 250
 _WORTH_A_BYTE = 0.00008  # the least chance of holding the answer that pays for a byte
+_CODE_WANTED = 50
+SIGNALS = ["hit", "hit_cosine", "hit_bm25", "hit_support", "fresh", "relative", "line", "early", "opens_line", "length", "row", "header", "literal", "value", "leads_in", "points_away"]
 _HAS_VALUE = re.compile(r"\d|[Dd]efault")
 
 Chosen = defaultdict[Hit, set[int]]  # for each hit, the places of its units
@@ -32,56 +36,46 @@ class _Option(NamedTuple):
     place: int
 
 
-def sentence_signals(hit: Hit, top_score: float, query: Query) -> list[dict[str, float]]:
-    needles = [(needle, weight, needle in hit.context) for needle, weight in hit.reader.needles]
-    shares, fresh = [], []
-    for text in hit.texts:
-        found = [(weight, known) for needle, weight, known in needles if needle in text]
-        shares.append(sum([weight for weight, _ in found]))
-        fresh.append(sum([weight for weight, known in found if not known]))
-    best = max(shares, default=0) or 1
-    line_shares: dict[int, float] = {}
-    for unit, share in zip(hit.units, shares, strict=True):
-        line_shares[unit.line] = max(line_shares.get(unit.line, 0), share)
-    opens, count = hit.signals["opens_section"], math.log1p(len(shares))
-    return [
-        {
-            "hit": hit.score - top_score,
-            "hit_cosine": hit.signals.get("cosine", 0),
-            "hit_bm25": hit.signals["bm25"],
-            "hit_support": hit.signals["page_second"],
-            "opens_section": opens,
-            "opens_line": unit.opens,
-            "share": shares[place],
-            "fresh": fresh[place],
-            "relative": shares[place] / best,
-            "before": shares[place - 1] if place else 0,
-            "line": line_shares[unit.line],
-            "first": opens and not place,
-            "early": opens / (1 + unit.line),
-            "count": count,
-            "length": math.log(min(len(unit.text), 200) + 10),
-            "code": unit.kind == CODE,
-            "row": unit.kind == ROW,
-            "header": unit.kind == HEADER,
-            "literal": "`" in unit.text,
-            "value": query.wants_value and _HAS_VALUE.search(unit.text) is not None,
-            "leads_in": unit.text[-1] == ":",
-            "points_away": unit.text.startswith(("See ", "For more", "Learn ", "Read ")) or ", see " in unit.text,
-        }
-        for place, unit in enumerate(hit.units)
-    ]
+def sentence_signals(hits: Sequence[Hit], query: Query) -> list[tuple[float, ...]]:
+    """One row for each unit of each hit, with the values that SIGNALS names. The first hit is the best."""
+    rows = []
+    for hit in hits:
+        best = hit.signals["best_sentence"] or 1
+        line_shares: dict[int, float] = {}
+        for unit, (share, _) in zip(hit.units, hit.shares, strict=True):
+            if share >= line_shares.get(unit.line, 0):
+                line_shares[unit.line] = share
+        opens = hit.signals["opens_section"]
+        of_hit = (
+            hit.score - hits[0].score,
+            hit.signals.get("cosine", 0),
+            hit.signals["bm25"],
+            hit.signals["page_second"],
+        )
+        rows += [
+            (
+                *of_hit,
+                fresh,
+                share / best,
+                line_shares[line],
+                opens / (1 + line),
+                opens_line,
+                math.log(min(len(text), 200) + 10),
+                kind == ROW,
+                kind == HEADER,
+                "`" in text,
+                query.wants_value and _HAS_VALUE.search(text) is not None,
+                text[-1] == ":",
+                text.startswith(("See ", "For more", "Learn ", "Read ")) or ", see " in text,
+            )
+            for (text, kind, line, opens_line), (share, fresh) in zip(hit.units, hit.shares, strict=True)
+        ]
+    return rows
 
 
 def choose(groups: Sequence[Group], query: Query, budget: int, *, leaders: int = 1, code: bool = False) -> Chosen:
     """The likeliest answers for their length. Each of the first `leaders` groups is quoted whatever its odds."""
-    options = []
-    for number, group in enumerate(groups[:QUOTED_HITS]):
-        for hit in group:
-            for place, signals in enumerate(sentence_signals(hit, groups[0][0].score, query)):
-                score = weights.total(weights.SENTENCE, signals) + (4 if code and signals["code"] else 0)
-                size = min(len(hit.units[place].text.encode()), MAX_UNIT_BYTES) + 3
-                options.append(_Option(math.exp(score), size, number, hit, place))
+    options = _options(groups, query, code)
     chosen: Chosen = defaultdict(set)
     spent = [0] * len(groups)
     for option in sorted((option for option in options if option.group < leaders), key=lambda option: -option.odds):
@@ -90,21 +84,40 @@ def choose(groups: Sequence[Group], query: Query, budget: int, *, leaders: int =
             spent[option.group] += option.size + _LABEL_BYTES * (not spent[option.group])
     worthwhile = sum([option.odds for option in options]) * _WORTH_A_BYTE
     left = budget - sum(spent)
-    seen = {hit.texts[place] for hit, places in chosen.items() for place in places}
+    seen = {hit.units[place].text for hit, places in chosen.items() for place in places}
     for odds, size, number, hit, place in sorted(options, key=lambda option: -option.odds / option.size):
         size += 0 if spent[number] else _LABEL_BYTES
-        if size <= left and odds / size > worthwhile and hit.texts[place] not in seen:
+        if size <= left and odds / size > worthwhile and hit.units[place].text not in seen:
             chosen[hit].add(place)
-            seen.add(hit.texts[place])
+            seen.add(hit.units[place].text)
             spent[number] += size
             left -= size
     return chosen
 
 
+def _options(groups: Sequence[Group], query: Query, code: bool) -> list[_Option]:
+    hits = [(number, hit) for number, group in enumerate(groups[:QUOTED_HITS]) for hit in group]
+    table = np.array(sentence_signals([hit for _, hit in hits], query), np.float64).reshape(-1, len(SIGNALS))
+    odds = iter(np.exp(np.einsum("ij,j->i", table, [weights.SENTENCE[name] for name in SIGNALS])).tolist())
+    return [
+        _Option(
+            next(odds) * (_CODE_WANTED if code and unit.kind == CODE else 1),
+            min(len(unit.text.encode()), MAX_UNIT_BYTES) + 3,
+            number,
+            hit,
+            place,
+        )
+        for number, hit in hits
+        for place, unit in enumerate(hit.units)
+    ]
+
+
 def definition(hit: Hit, name: str) -> set[int]:
     """The units of the row or list item that defines `name`, or of a section that is headed by it."""
     lines = [
-        unit.line for unit in hit.units if unit.opens and defines(f"| {unit.text} |" if unit.kind == ROW else unit.text, name)
+        unit.line
+        for unit in hit.units
+        if unit.opens and defines(f"| {unit.text} |" if unit.kind == ROW else unit.text, name)
     ]
     if lines:
         return {place for place, unit in enumerate(hit.units) if unit.line == lines[0]}
@@ -128,7 +141,9 @@ def excerpt(hit: Hit, places: set[int], *, whole: bool = False) -> list[str]:
             lines.append(text)
         else:
             opening = next(other.text for other in hit.units if other.line == unit.line)
-            named = re.match(r"[^|]{1,60}\|" if unit.kind != PROSE else r"(?:[-*] )?(?:`[^`]{1,60}`|\*\*[^*]{1,60}\*\*)", opening)
+            named = re.match(
+                r"[^|]{1,60}\|" if unit.kind != PROSE else r"(?:[-*] )?(?:`[^`]{1,60}`|\*\*[^*]{1,60}\*\*)", opening
+            )
             lines.append(f"{named[0]} … {text}" if named else text)
         previous = place
     return lines

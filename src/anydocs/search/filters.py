@@ -39,7 +39,9 @@ def edition_named(name: str, names: tuple[str, ...]) -> int | None:
     spellings = [bare(known) for known in names]
     if name.lower() in ("latest", "current") and names and name.lower() not in spellings:
         return 0
-    narrower = (place for place, known in enumerate(spellings) if known.startswith((f"{bare(name)}-", f"{bare(name)}.")))
+    narrower = (
+        place for place, known in enumerate(spellings) if known.startswith((f"{bare(name)}-", f"{bare(name)}."))
+    )
     return spellings.index(bare(name)) if bare(name) in spellings else next(narrower, None)
 
 
@@ -77,7 +79,9 @@ def holding_phrases(index: Index, phrases: tuple[str, ...], allowed: Mask | None
         counts[schema.unpack_postings(packed)[0]] += 1
     possible = counts == len(wanted)
     candidates = np.flatnonzero(possible if allowed is None else possible & allowed)[:_MAX_PHRASE_CHECKS]
-    patterns = [re.compile(r"[\W_]*+".join(re.findall(r"[^\W_]+", phrase.lower()))) for phrase in phrases if loose_key(phrase)]
+    patterns = [
+        re.compile(r"[\W_]*+".join(re.findall(r"[^\W_]+", phrase.lower()))) for phrase in phrases if loose_key(phrase)
+    ]
     mask = np.zeros(index.summary.passages, np.bool_)
     for number, text in zip(candidates, index.texts_of(candidates.tolist()), strict=True):
         lowered = plain(text).lower()

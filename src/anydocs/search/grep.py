@@ -61,12 +61,16 @@ def _compiled(pattern: str, ignore_case: bool) -> regex.Pattern[str]:
         raise RequestError(f"The pattern must have from 1 to {MAX_PATTERN_CHARS:,} characters.")
     counts = [(int(count[:9]), bool(closes)) for closes, count in re.findall(r"(\)?)\s*\{\s*(\d+)", pattern)]
     nested = math.prod(count or 1 for count, closes in counts if closes)
-    if nested * max([1, *(count for count, closes in counts if not closes)]) > MAX_REPEATS or re.search(r"\(\?(?:R|[+-]?\d|&|P>)", pattern):
+    if nested * max([1, *(count for count, closes in counts if not closes)]) > MAX_REPEATS or re.search(
+        r"\(\?(?:R|[+-]?\d|&|P>)", pattern
+    ):
         raise RequestError(f"The pattern recurses, or its counted repeats multiply to over {MAX_REPEATS:,}.")
     try:
         return regex.compile(pattern, regex.IGNORECASE if ignore_case else 0, cache_pattern=False)
     except Exception as error:  # its parser raises a range of built-in errors besides its own
-        raise RequestError(f"The pattern is not a valid regex: {error}. Escape ( [ * + ? and . with a backslash.") from error
+        raise RequestError(
+            f"The pattern is not a valid regex: {error}. Escape ( [ * + ? and . with a backslash."
+        ) from error
 
 
 def _add(found: Found, index: Index, matches: Iterator[Match]) -> None:

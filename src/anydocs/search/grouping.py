@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from anydocs.search.ranking import Hit
+from anydocs.search.reading import Hit
 from anydocs.search.refs import SECTION_BYTES
 
 _LEADING_PLACES = 2
@@ -32,5 +32,7 @@ def _read_together(hits: Group) -> bool:
     if hits[0].place.section.id != hits[-1].place.section.id or hits[0].index is not hits[-1].index:
         return False
     passages = [hit.place.passage for hit in in_page_order(hits)]
-    adjacent = passages[-1].id - passages[0].id == len(passages) - 1 and not any(passage.variant for passage in passages)
+    adjacent = passages[-1].id - passages[0].id == len(passages) - 1 and not any(
+        passage.variant for passage in passages
+    )
     return adjacent and sum(len(passage.text.encode()) for passage in passages) <= SECTION_BYTES

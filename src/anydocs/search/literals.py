@@ -44,7 +44,9 @@ def _clauses(nodes: Any) -> list[Clause]:
 
 def _has_plain_case(character: str) -> bool:
     """ASCII, or a letter with no case, as Chinese has none."""
-    return character.isascii() or (character.isalpha() and character.lower() == character.upper() == character.casefold())
+    return character.isascii() or (
+        character.isalpha() and character.lower() == character.upper() == character.casefold()
+    )
 
 
 def _strength(clause: Clause) -> float:

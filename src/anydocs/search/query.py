@@ -20,9 +20,12 @@ _INCIDENTAL = re.compile(
     re.X,
 )
 _ASKS_FOR_NEWS = re.compile(
-    r"change ?log|release|what.?s new|\bchang(?:ed|es)\b|\bnew in\b|\bv?\d+\.\d+|(?:which|what) version|introduced", re.I
+    r"change ?log|release|what.?s new|\bchang(?:ed|es)\b|\bnew in\b|\bv?\d+\.\d+|(?:which|what) version|introduced",
+    re.I,
 )
-_ASKS_FOR_VALUE = re.compile(r"\b(?:how (?:many|much|long|large|big|often)|default|max\w*|min\w*|limits?|size|port)\b", re.I)
+_ASKS_FOR_VALUE = re.compile(
+    r"\b(?:how (?:many|much|long|large|big|often)|default|max\w*|min\w*|limits?|size|port)\b", re.I
+)
 
 
 class Word(NamedTuple):
@@ -61,7 +64,9 @@ class Query:
 def checked(text: str) -> str:
     """One clean line. Raises RequestError for a query that is empty or past the limit."""
     if len(text) > MAX_QUERY_CHARS:
-        raise RequestError(f"The query has {len(text):,} characters, and the limit is {MAX_QUERY_CHARS:,}. Send its key line.")
+        raise RequestError(
+            f"The query has {len(text):,} characters, and the limit is {MAX_QUERY_CHARS:,}. Send its key line."
+        )
     if not (line := " ".join(printable(text).split())):
         raise RequestError("The query is empty. Give a question, some keywords or an identifier.")
     return line
@@ -99,4 +104,6 @@ def _word(token: str, incidental: bool) -> Word | None:
         part = min(_PART_WEIGHT if is_identifier(token) else 1, 2 / len(terms)) if whole else 1
         weights = [1.0, *[part] * (len(terms) - 1)]
     scale = 0.2 if incidental else 1
-    return Word(token, tuple((t, w * scale) for t, w in zip(terms, weights, strict=True)), is_identifier(token), incidental)
+    return Word(
+        token, tuple((t, w * scale) for t, w in zip(terms, weights, strict=True)), is_identifier(token), incidental
+    )

@@ -25,7 +25,9 @@ def ref_of(source: str, place: Place) -> str:
 
 
 def section_ref(source: str, page: PageRow, section: SectionRow) -> str:
-    return make_ref(source, page.path, section.anchor, 0 if section.anchor else section.first_passage - page.first_passage + 1)
+    return make_ref(
+        source, page.path, section.anchor, 0 if section.anchor else section.first_passage - page.first_passage + 1
+    )
 
 
 def split_ref(ref: str) -> tuple[str, str]:
@@ -50,7 +52,9 @@ def find_page(address: str, indexes: Sequence[Index]) -> tuple[Index, PageRow]:
         for path in _spellings(address, index):
             if page := index.page_at(path):
                 return index, page
-    tail = address.partition("/")[2] if len(indexes) == 1 and address.startswith(f"{indexes[0].summary.id}/") else address
+    tail = (
+        address.partition("/")[2] if len(indexes) == 1 and address.startswith(f"{indexes[0].summary.id}/") else address
+    )
     key = page_key(re.sub(r"^(?:\.{1,2}/)+", "", tail))
     exact = [(index, page.id) for index in indexes if (page := index.page_at(tail) or index.page_with_url(address))]
     found = exact or [(index, number) for index in indexes for number in index.pages_ending(key)]
@@ -95,7 +99,9 @@ def _nearest_paths(key: str, refs: list[str]) -> list[str]:
 
     key = key[-200:]
     name = key.rpartition("/")[2]
-    return sorted(refs, key=lambda ref: -fuzz.ratio(name, ref.rpartition("/")[2].lower()) - fuzz.ratio(key, ref.lower()) / 2)[:3]
+    return sorted(
+        refs, key=lambda ref: -fuzz.ratio(name, ref.rpartition("/")[2].lower()) - fuzz.ratio(key, ref.lower()) / 2
+    )[:3]
 
 
 def _usual_paths(index: Index) -> list[str]:

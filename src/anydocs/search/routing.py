@@ -8,26 +8,38 @@ from anydocs.index.vectors import Floats
 from anydocs.search.query import Query
 
 SEARCHED = 3
-_COMPARED = 12  # by meaning, of the sources whose words fit best
-_BACKGROUND = 0.3
+_COMPARED = 6  # by meaning, of the sources whose words fit best
+_RATE_WEIGHT = 0.2
 _MEANING_WEIGHT = 8.0
+_WITHIN = 1.5  # of the best fit
+_SIZE_POWER = 0.75  # a large source has more chance matches, but also more answers
 
 
-def likeliest(indexes: Sequence[Index], query: Query, vector: Floats | None, count: int = SEARCHED) -> list[tuple[Index, float]]:
-    """The best sources, each with its fit, which counts when their hits are merged."""
+def likeliest(indexes: Sequence[Index], query: Query, vector: Floats | None) -> list[Index]:
+    """The best first."""
+    fits = _word_fits(indexes, query)
+    ranked = sorted(fits, key=lambda index: -fits[index])[:_COMPARED]
+    if vector is not None:
+        meanings = {index: index.page_centres.best_cosine(vector) for index in ranked if index.summary.vectors}
+        usual = sum(meanings.values()) / (len(meanings) or 1)
+        fits = {index: fits[index] + _MEANING_WEIGHT * meanings.get(index, usual) for index in ranked}
+        ranked.sort(key=lambda index: -fits[index])
+    return [index for index in ranked[:SEARCHED] if fits[index] >= fits[ranked[0]] - _WITHIN]
+
+
+def by_words(indexes: Sequence[Index], query: Query) -> list[Index]:
+    fits = _word_fits(indexes, query)
+    return sorted(fits, key=lambda index: -fits[index])
+
+
+def _word_fits(indexes: Sequence[Index], query: Query) -> dict[Index, float]:
     weights = query.weights
     frequencies = [index.frequencies(weights) for index in indexes]
+    sizes = [index.summary.passages**_SIZE_POWER for index in indexes]
     fits = [0.0] * len(indexes)
     for term, weight in weights.items():
-        # Against the root of its size, since a large source has both more chance matches and more answers.
-        rates = [found.get(term, 0) / math.sqrt(i.summary.passages) for found, i in zip(frequencies, indexes, strict=True)]
+        rates = [found.get(term, 0) / size for found, size in zip(frequencies, sizes, strict=True)]
         if highest := max(rates):
-            floor = highest / 50
             for place, rate in enumerate(rates):
-                fits[place] += weight * (math.log((rate + floor) / (highest + floor)) * _BACKGROUND - (not rate))
-    ranked = sorted(zip(indexes, fits, strict=True), key=lambda pair: -pair[1])[: max(count, _COMPARED)]
-    if vector is not None:
-        meanings = {index: index.page_vectors.best_cosine(vector) for index, _ in ranked if index.summary.vectors}
-        usual = sum(meanings.values()) / (len(meanings) or 1)
-        ranked.sort(key=lambda pair: -pair[1] - _MEANING_WEIGHT * meanings.get(pair[0], usual))
-    return ranked[:count]
+                fits[place] += weight * (math.log(rate / highest + 0.02) * _RATE_WEIGHT - (not rate))
+    return dict(zip(indexes, fits, strict=True))

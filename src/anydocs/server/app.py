@@ -22,6 +22,7 @@ from anydocs.server.resources import Resources
 
 Context = ServerRequestContext[Any]
 _SLOW_CALLS_AT_ONCE = 4
+_FIRST_MANIFEST_SECONDS = 0.25
 
 
 def make_server(refresher: Refresher, *, announces_changes: bool = False) -> Server[Any]:
@@ -53,6 +54,9 @@ class _Tools:
         return {name: held.summary for name, held in self._library.scope().items()}
 
     async def list_tools(self, context: Context, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
+        deadline = anyio.current_time() + _FIRST_MANIFEST_SECONDS
+        while self._refresher.awaits_first_manifest() and anyio.current_time() < deadline:
+            await anyio.sleep(0.01)
         sources = self.sources()
         self._listed = list(sources) if self._announces_changes else None
         described = (tools.describe(name, spec, sources) for name, spec in self._specs.items())

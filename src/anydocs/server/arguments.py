@@ -21,7 +21,9 @@ _OTHER_NAMES = {
 _TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 
 
-def read_arguments(tool: str, given: Mapping[str, Any], types: Mapping[str, type], required: tuple[str, ...]) -> dict[str, Any]:
+def read_arguments(
+    tool: str, given: Mapping[str, Any], types: Mapping[str, type], required: tuple[str, ...]
+) -> dict[str, Any]:
     """Raises RequestError, naming the valid arguments."""
     arguments = {}
     for key, value in sorted(given.items(), key=lambda item: item[0] in types):  # an exact name has the last word

@@ -17,7 +17,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from anydocs.errors import ConfigError
 from anydocs.library.library import Library
 from anydocs.server.app import make_server
-from anydocs.server.start import started
+from anydocs.server.start import started, warm_up
 from anydocs.settings import Settings
 
 MAX_REQUEST_BYTES = 2 * 2**20
@@ -33,13 +33,18 @@ def serve_http(settings: Settings, *, host: str, port: int, token: str | None, a
             "and the name that clients use (--allowed-host)."
         )
     if allowed_hosts and not token:
-        raise ConfigError("--allowed-host lets in other machines through a proxy, so it needs a token (--token or ANYDOCS_TOKEN).")
+        raise ConfigError(
+            "--allowed-host lets in other machines through a proxy, so it needs a token (--token or ANYDOCS_TOKEN)."
+        )
     library = Library(settings, shared=bool(allowed_hosts))
     try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024)
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
+        )
     except OSError as error:
         raise ConfigError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    warm_up(library)
     refresher = started(library)
 
     async def health(request: Request) -> JSONResponse:
@@ -54,7 +59,8 @@ def serve_http(settings: Settings, *, host: str, port: int, token: str | None, a
         json_response=True,
         max_request_body_size=MAX_REQUEST_BYTES,
         transport_security=TransportSecuritySettings(
-            allowed_hosts=hosts, allowed_origins=[f"{scheme}://{name}" for scheme in ("http", "https") for name in hosts]
+            allowed_hosts=hosts,
+            allowed_origins=[f"{scheme}://{name}" for scheme in ("http", "https") for name in hosts],
         ),
         custom_starlette_routes=[Route(HEALTH, health)],
     )

@@ -24,12 +24,16 @@ class Resources:
         templates = {"page": "anydocs://{source}/{+path}", "section": "anydocs://{source}/{+path}{#anchor}"}
         return types.ListResourceTemplatesResult(
             resource_templates=[
-                types.ResourceTemplate(name=name, uri_template=uri, description=f"A {name} of the docs", mime_type=_MARKDOWN)
+                types.ResourceTemplate(
+                    name=name, uri_template=uri, description=f"A {name} of the docs", mime_type=_MARKDOWN
+                )
                 for name, uri in templates.items()
             ]
         )
 
-    async def list_pages(self, context: Context, params: types.PaginatedRequestParams | None) -> types.ListResourcesResult:
+    async def list_pages(
+        self, context: Context, params: types.PaginatedRequestParams | None
+    ) -> types.ListResourcesResult:
         """The cursor is the last page listed, so a refresh between two requests neither repeats nor skips any."""
         last_source, _, last_path = (params.cursor or "" if params else "").partition("/")
         snapshot = self._library.snapshot()
@@ -42,7 +46,9 @@ class Resources:
                     if len(resources) == PAGE_SIZE:
                         return types.ListResourcesResult(resources=resources, next_cursor=resources[-1].name)
                     uri, name = f"anydocs://{source}/{quote(page.path)}", f"{source}/{page.path}"
-                    resources.append(types.Resource(uri=uri, name=name, title=page.title, mime_type=_MARKDOWN, size=page.size))
+                    resources.append(
+                        types.Resource(uri=uri, name=name, title=page.title, mime_type=_MARKDOWN, size=page.size)
+                    )
         except AnydocsError as error:
             raise MCPError(types.INTERNAL_ERROR, str(error)) from error
         return types.ListResourcesResult(resources=resources)
@@ -54,4 +60,6 @@ class Resources:
             text = whole_text(self._library.snapshot(), str(params.uri))
         except AnydocsError as error:
             raise MCPError(types.INVALID_PARAMS, str(error)) from error
-        return types.ReadResourceResult(contents=[types.TextResourceContents(uri=params.uri, mime_type=_MARKDOWN, text=text)])
+        return types.ReadResourceResult(
+            contents=[types.TextResourceContents(uri=params.uri, mime_type=_MARKDOWN, text=text)]
+        )

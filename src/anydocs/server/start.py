@@ -1,13 +1,13 @@
-"""Starting a server. The SDK's import is most of the time, so downloads and the model get going beside it."""
+"""Starting a server. The SDK's import is most of the time, so the model loads beside it."""
 
 import gc
 import os
 import sys
-import threading
 from contextlib import suppress
+from importlib import import_module
 from typing import NoReturn
 
-from anydocs.errors import AnydocsError
+from anydocs import embedding
 from anydocs.library.library import Library
 from anydocs.library.refresh import Refresher
 from anydocs.settings import Settings
@@ -15,7 +15,8 @@ from anydocs.settings import Settings
 
 def serve_stdio(settings: Settings) -> NoReturn:
     gc.disable()  # importing makes many objects and frees none
-    refresher = started(Library(settings))
+    library = Library(settings)
+    warm_up(library)
     import anyio
     from mcp.server import NotificationOptions
     from mcp.server.stdio import stdio_server
@@ -23,11 +24,13 @@ def serve_stdio(settings: Settings) -> NoReturn:
     from anydocs.server.app import make_server
 
     async def run() -> None:
-        server = make_server(refresher, announces_changes=True)
+        server = make_server(started(library), announces_changes=True)
         async with stdio_server() as (reader, writer):
             gc.freeze()
             gc.enable()
-            await server.run(reader, writer, server.create_initialization_options(NotificationOptions(tools_changed=True)))
+            await server.run(
+                reader, writer, server.create_initialization_options(NotificationOptions(tools_changed=True))
+            )
 
     with suppress(KeyboardInterrupt):
         anyio.run(run)
@@ -37,20 +40,22 @@ def serve_stdio(settings: Settings) -> NoReturn:
 
 
 def started(library: Library) -> Refresher:
+    """Only once the SDK is imported: the downloader shares packages with it, which two threads cannot import at once."""
     refresher = Refresher(library)
     refresher.start()
-    if sys.platform == "win32":
-        # Loading numpy's or onnxruntime's DLLs while another thread reads stdin can deadlock there.
-        from anydocs import embedding
-
-        for name in ("numpy", "rapidfuzz", "regex", *("onnxruntime", "tokenizers") * embedding.available()):
-            __import__(name)
-    threading.Thread(target=_warm_up, args=(library,), name="warm-up", daemon=True).start()
     return refresher
 
 
-def _warm_up(library: Library) -> None:
-    with suppress(AnydocsError):
-        if any(held.summary.vectors for held in library.scope().values()) and (embedder := library.embedder()):
-            embedder.load()
-        import anydocs.replies.search  # noqa: F401
+def warm_up(library: Library) -> None:
+    if sys.platform == "win32":
+        # Loading a native library while another thread reads stdin can deadlock there.
+        for name in (
+            "numpy",
+            "rapidfuzz",
+            "regex",
+            "zstandard",
+            *("onnxruntime", "tokenizers") * embedding.available(),
+        ):
+            import_module(name)
+    if any(held.summary.vectors for held in library.scope().values()) and (embedder := library.embedder()):
+        embedder.load_in_background()

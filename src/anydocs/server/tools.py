@@ -68,7 +68,9 @@ TOOLS = {
         slow=True,
     ),
     "list_pages": ToolSpec(
-        "listings", "List a source's folders and pages.", {"source": (str, ""), "prefix": (str, "A folder"), "part": _PART}
+        "listings",
+        "List a source's folders and pages.",
+        {"source": (str, ""), "prefix": (str, "A folder"), "part": _PART},
     ),
     "list_sources": ToolSpec("listings", "List the indexed docs, with their versions and dates."),
     "answer_question": ToolSpec(
@@ -131,7 +133,11 @@ def describe(name: str, spec: ToolSpec, sources: Mapping[str, Summary]) -> dict[
     schema = {"type": "object", "properties": properties} | ({"required": list(spec.required)} if spec.required else {})
     hints = {"readOnlyHint": not spec.writes, "idempotentHint": True, "openWorldHint": spec.writes}
     hints |= {"destructiveHint": name == "ingest_doc"} if spec.writes else {}
-    tool = {"name": name, "description": spec.description.replace("{products}", _products(sources)), "inputSchema": schema}
+    tool = {
+        "name": name,
+        "description": spec.description.replace("{products}", _products(sources)),
+        "inputSchema": schema,
+    }
     return tool | {"annotations": hints} | ({"_meta": {"anthropic/alwaysLoad": True}} if name == "search_docs" else {})
 
 

@@ -144,9 +144,7 @@ def _export_end(lines: list[str], start: int, unclosed: set[str]) -> int | None:
         if number == start:
             if line[-1] not in "{[(>=,":
                 return number + 1
-        elif line[0] in "}])" and line[-1] in "}]);":
-            return number + 1
-        elif last_of_paragraph and line.endswith((">;", "`;")) and _next_is_unindented(lines, number):
+        elif (line[0] in "}])" and line[-1] in "}]);") or (last_of_paragraph and line.endswith((">;", "`;")) and _next_is_unindented(lines, number)):
             return number + 1
     unclosed.add("export")
     return None

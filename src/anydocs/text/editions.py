@@ -6,12 +6,13 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 _LANGUAGES = frozenset(
-    """ar bg bn ca cn cs da de el en es et fa fi fr he hi hr hu id it ja jp ko kr lt lv ms nb nl no pl pt ro ru sk sl
-    sr sv ta th tr tw uk ur vi zh""".split()
+    ["ar", "bg", "bn", "ca", "cn", "cs", "da", "de", "el", "en", "es", "et", "fa", "fi", "fr", "he", "hi", "hr", "hu", "id", "it", "ja", "jp", "ko", "kr", "lt", "lv", "ms", "nb", "nl", "no", "pl", "pt", "ro", "ru", "sk", "sl", "sr", "sv", "ta", "th", "tr", "tw", "uk", "ur", "vi", "zh"]
 )
 _UNRELEASED = ("draft", "next", "dev", "main", "master", "nightly", "canary", "beta", "unstable", "unreleased")
 _CURRENT = ("latest", "stable", "current")
-_NUMBERED = re.compile(r"\d{4}-\d\d-\d\d|(?:v|pre-|version-)\d{1,4}(?:\.(?:\d{1,4}|x)){0,2}|\d{1,4}(?:\.(?:\d{1,4}|x)){1,2}|\d\d?")
+_NUMBERED = re.compile(
+    r"\d{4}-\d\d-\d\d|(?:v|pre-|version-)\d{1,4}(?:\.(?:\d{1,4}|x)){0,2}|\d{1,4}(?:\.(?:\d{1,4}|x)){1,2}|\d\d?"
+)
 _NEWS = re.compile(r"change-?log|release[-_]?notes?|(?:^|/)releases(?:/|$)|whats?[-_]?new", re.I)
 
 

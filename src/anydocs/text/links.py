@@ -32,7 +32,9 @@ def rewrite_links(text: str, rewrite: Callable[[str, str], str]) -> str:
     """Replace the target of each link outside code, given that target and its label."""
     if "](" not in text:
         return text
-    return _LINK_OR_CODE.sub(lambda m: m[0] if m["target"] is None else f"[{m['label']}]({rewrite(m['target'], m['label'])})", text)
+    return _LINK_OR_CODE.sub(
+        lambda m: m[0] if m["target"] is None else f"[{m['label']}]({rewrite(m['target'], m['label'])})", text
+    )
 
 
 def plain(text: str) -> str:

@@ -27,7 +27,9 @@ _HEADING = re.compile(
     )(?:\n++\[Section[ ]titled[ ][^\n]*\]\(\#(?P<given>[^\s)]++)\))?""",
     re.M | re.X,
 )
-_REFERENCE = re.compile(r"^ {0,3}\[([^\[\]\n^]++)\]:[ \t]*+<?([^\s<>]*[/#.][^\s<>]*+)>?(?:[ \t]++[\"'(].*+)?[ \t]*+$", re.M)
+_REFERENCE = re.compile(
+    r"^ {0,3}\[([^\[\]\n^]++)\]:[ \t]*+<?([^\s<>]*[/#.][^\s<>]*+)>?(?:[ \t]++[\"'(].*+)?[ \t]*+$", re.M
+)
 _EXPLICIT_ID = re.compile(r"\\?\{ ?:? ?#[^\s{}]*+[^{}]*+\}$|\[#[^\s\[\]]++\]$|\{/\* ?#\S++ ?\*/\}$")
 _TABLE_RULE = re.compile(r"\|?(?: *+:?-++:? *+\|)++(?: *+:?-++:? *+)?")
 _RULE = re.compile(r"([-*_])(?: ?\1){2,}+|>|\*\*\*\*")
@@ -150,7 +152,10 @@ def _fence(code: Code) -> str:
     if not text.strip():
         return ""
     language = re.match(r"\{?\.?([\w+#-]{0,30})", code.info)
-    title = re.search(r"""\b(?:title|filename)=["']([^"'`]{1,80})["']|\[([^\]`]{1,80})\]|^\S+ +([^=`{]{1,80}?)(?: +\w+=|$)""", code.info)
+    title = re.search(
+        r"""\b(?:title|filename)=["']([^"'`]{1,80})["']|\[([^\]`]{1,80})\]|^\S+ +([^=`{]{1,80}?)(?: +\w+=|$)""",
+        code.info,
+    )
     name = language[1].lower() if language else ""
     label = (title[1] or title[2] or title[3]) if title else ""
     marker = "`" * max([3, *(len(run) + 1 for run in re.findall(r"^ *+(`{3,100})", text, re.M))])

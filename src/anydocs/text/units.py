@@ -6,7 +6,7 @@ from typing import NamedTuple
 from anydocs.text.links import plain
 from anydocs.text.markup import END_OF_TABS
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<![\s\d]\d\.)(?<!^\d\.) +(?=[^a-z])|(?<=[。！？])")
+_SENTENCE_END = re.compile(r"[.!?](?= ++[^a-z])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!^\d\.)(?<!^\d\d\.) ++|[。！？]")
 _OWN_LINE = re.compile(r" *(?:[-*+] |\d+\. |\||\*\*|>|\[tab: )")
 _CODE_CHARS = 240
 PROSE, ROW, CODE, HEADER = range(4)
@@ -48,7 +48,11 @@ def split_units(text: str, opener: str = "") -> list[Unit]:
         if kind == CODE:
             units.append(Unit(line.rstrip(), kind, number, True))
             continue
-        shown = plain(line).strip() if kind == PROSE else plain(line).strip("| ")
-        pieces = _SENTENCE_END.split(shown.removeprefix("> ")) if len(shown) > 60 else [shown.removeprefix("> ")]
-        units += [Unit(piece, kind, number, not place) for place, piece in enumerate(pieces) if piece]
+        shown = plain(line).strip().removeprefix("> ") if kind == PROSE else plain(line).strip("| ")
+        start = 0
+        for stop in _SENTENCE_END.finditer(shown, 25):  # a shorter sentence says little alone
+            units.append(Unit(shown[start : stop.start() + 1], kind, number, not start))
+            start = stop.end()
+        if start < len(shown):
+            units.append(Unit(shown[start:], kind, number, not start))
     return units

@@ -17,8 +17,12 @@ from anydocs.sources import is_web_url
 from anydocs.text.links import slug
 
 _GIT_URL = re.compile(r"git\+.*|(?:git|ssh|file)://.*|[\w.-]+@[\w.-]+:.*|https?://.*\.git/?")
-_FORGE = re.compile(r"(https://(?:github\.com|gitlab\.com|codeberg\.org)/[^/]+/[^/]+?)(?:(?:/-)?/(?:tree|src/branch)/([^/]+)(?:/(.*))?)?/?")
-_GENERIC = frozenset("docs doc documentation www developer developers en latest stable api guide manual learn index".split())
+_FORGE = re.compile(
+    r"(https://(?:github\.com|gitlab\.com|codeberg\.org)/[^/]+/[^/]+?)(?:(?:/-)?/(?:tree|src/branch)/([^/]+)(?:/(.*))?)?/?"
+)
+_GENERIC = frozenset(
+    ["docs", "doc", "documentation", "www", "developer", "developers", "en", "latest", "stable", "api", "guide", "manual", "learn", "index"]
+)
 
 
 def detect(where: str, given: Mapping[str, Any], settings: Settings) -> tuple[dict[str, Any], list[str]]:
@@ -42,8 +46,12 @@ def detect(where: str, given: Mapping[str, Any], settings: Settings) -> tuple[di
                 raise IngestError(f"{where} is one file, and not a feed of JSON lines. Add the folder that holds it.")
         keys = {"strategy": "ndjson", "entry": str(local.resolve())}
     else:
-        raise ConfigError(f"{where!r} is not a folder, a URL, a git URL, an s3:// address or an id from `anydocs sources --all`.")
-    title = re.sub(r"(?i)\W*\b(?:(?:developer |official )?documentation|docs)\b.*", "", keys.get("title", "")).strip()[:100]
+        raise ConfigError(
+            f"{where!r} is not a folder, a URL, a git URL, an s3:// address or an id from `anydocs sources --all`."
+        )
+    title = re.sub(r"(?i)\W*\b(?:(?:developer |official )?documentation|docs)\b.*", "", keys.get("title", "")).strip()[
+        :100
+    ]
     name = _id_from(title) or _id_from(_name_in(where if ":" in where else local.resolve().as_posix())) or "docs"
     return keys | {"id": name, "title": title} | dict(given), remarks
 
@@ -62,7 +70,13 @@ def _repository(url: str) -> dict[str, Any]:
     repository, ref, subfolder = forge.groups("")
     view = "src/branch" if "codeberg.org" in repository else "blob"
     template = "/".join(filter(None, (repository, view, ref or "HEAD", subfolder.strip("/"), "{file}")))
-    return {"strategy": "git", "entry": repository, "ref": ref, "subfolder": subfolder.strip("/"), "url_template": template}
+    return {
+        "strategy": "git",
+        "entry": repository,
+        "ref": ref,
+        "subfolder": subfolder.strip("/"),
+        "url_template": template,
+    }
 
 
 def _name_in(where: str) -> str:
@@ -72,7 +86,9 @@ def _name_in(where: str) -> str:
     parts = urlsplit(where)
     segments = [segment.partition(".")[0] for segment in re.split(r"[/:\\]", parts.path)]
     names = [*reversed(segments), *(parts.hostname or "").split(".")[-2::-1]]
-    telling = (name for name in names if name.lower() not in _GENERIC and not re.match(r"llms|sitemap|export$|v?\d|$", name))
+    telling = (
+        name for name in names if name.lower() not in _GENERIC and not re.match(r"llms|sitemap|export$|v?\d|$", name)
+    )
     return next(telling, "")
 
 

@@ -26,7 +26,9 @@ Keys = dict[str, Any]
 _SITEMAPS = ("sitemap.xml", "sitemap-index.xml", "sitemap_index.xml", "sitemap.xml.gz")
 
 
-def detect_site(url: str, given: Mapping[str, Any], fetcher: Fetcher, remarks: list[str], *, is_feed: Callable[[str], bool]) -> Keys:
+def detect_site(
+    url: str, given: Mapping[str, Any], fetcher: Fetcher, remarks: list[str], *, is_feed: Callable[[str], bool]
+) -> Keys:
     url = url.partition("#")[0]
     fetched = fetcher.get_document(url)
     if fetched.status not in (200, 403, 404):  # many a base URL has no page of its own
@@ -44,7 +46,9 @@ def detect_site(url: str, given: Mapping[str, Any], fetcher: Fetcher, remarks: l
         return keys
     status = f"It answered HTTP {fetched.status}, and there" if fetched.status != 200 else "There"
     hint = " A private site needs --header." if fetched.status == 403 else ""
-    raise IngestError(f"No documentation was found at {url}. {status} is no llms.txt, sitemap or export with pages below it.{hint}")
+    raise IngestError(
+        f"No documentation was found at {url}. {status} is no llms.txt, sitemap or export with pages below it.{hint}"
+    )
 
 
 @dataclass
@@ -68,7 +72,9 @@ class _Site:
         return keys | traits.slug_style(source, self.fetcher, pages)
 
     def from_list(self, fetched: Fetched) -> Keys | None:
-        links = re.findall(r"<loc>\s*([^<\s]+)", fetched.text) or [link.url for link in read_links(fetched.text, fetched.url)]
+        links = re.findall(r"<loc>\s*([^<\s]+)", fetched.text) or [
+            link.url for link in read_links(fetched.text, fetched.url)
+        ]
         base = _base_of(fetched.url, links)
         kind = "sitemap" if is_sitemap(fetched.text) else "llms-txt"
         listing = list_pages(self._source(kind, [fetched.url], base), self.fetcher)
@@ -99,7 +105,9 @@ class _Site:
 
     def _from_listings(self, base: str) -> Keys | None:
         index = self._first_listing((folder + "llms.txt" for folder in _upwards(base)), base)
-        return self._listed("llms-txt" if index else "sitemap", index | self._first_listing(self._sitemaps(base), base), base)
+        return self._listed(
+            "llms-txt" if index else "sitemap", index | self._first_listing(self._sitemaps(base), base), base
+        )
 
     def _listed(self, strategy: str, listings: dict[str, Listing], base: str) -> Keys | None:
         entries: list[str] = []
@@ -135,14 +143,18 @@ class _Site:
         return iter(dict.fromkeys(chain((base + name for name in _SITEMAPS), announced, above)))
 
     def _exports(self, base: str) -> Iterator[Fetched]:
-        for url in dict.fromkeys(folder + name for folder in (base, urljoin(base, "/")) for name in ("llms-full.txt", "llms.txt")):
+        for url in dict.fromkeys(
+            folder + name for folder in (base, urljoin(base, "/")) for name in ("llms-full.txt", "llms.txt")
+        ):
             with suppress(IngestError):
                 fetched = self.fetcher.get_listing(url)
                 if not fetched.is_html and is_export(fetched.text):
                     yield fetched
 
     def _source(self, strategy: str, entries: list[str], base: str) -> Source:
-        return make_source({"id": "site", "strategy": strategy, "entry": entries, "base_url": base, **self.given}, where=base)
+        return make_source(
+            {"id": "site", "strategy": strategy, "entry": entries, "base_url": base, **self.given}, where=base
+        )
 
 
 def _is_index(fetched: Fetched) -> bool:
@@ -153,7 +165,11 @@ def _is_index(fetched: Fetched) -> bool:
 
 def _base_of(list_url: str, links: list[str]) -> str:
     """The list's own folder, or the one above it that holds most of the pages on its host."""
-    paths = [urlsplit(link).path + "/" for link in links if link.partition("://")[2].startswith(urlsplit(list_url).netloc + "/")]
+    paths = [
+        urlsplit(link).path + "/"
+        for link in links
+        if link.partition("://")[2].startswith(urlsplit(list_url).netloc + "/")
+    ]
     if not paths or sum(path.startswith(urlsplit(folder_of(list_url)).path) for path in paths) * 2 >= len(paths):
         return folder_of(list_url)
     return folder_of(urljoin(list_url, "/") + commonprefix(paths).lstrip("/"))

@@ -31,7 +31,9 @@ def expected_pages(count: int) -> list[int]:
 
 
 def page_suffix(fetcher: Fetcher, pages: Sequence[Location]) -> dict[str, Any]:
-    samples = _spread([page for page in pages if not page.is_twin and page.key] or [p for p in pages if not p.is_twin], 3)
+    samples = _spread(
+        [page for page in pages if not page.is_twin and page.key] or [p for p in pages if not p.is_twin], 3
+    )
 
     def gives_markdown(urls: list[str]) -> bool:
         for url in urls:
@@ -53,7 +55,9 @@ def editions(source: Source, paths: Sequence[str], remarks: list[str]) -> dict[s
     """One locale is kept. Every version is, since search tells them apart."""
     found = read_editions(paths, version=source.version, locale=source.locale)
     keys: dict[str, Any] = {}
-    kept = [path for path, edition in zip(paths, found.pages, strict=True) if edition.locale in ("", *found.locales[:1])]
+    kept = [
+        path for path, edition in zip(paths, found.pages, strict=True) if edition.locale in ("", *found.locales[:1])
+    ]
     if source.locale and source.locale not in (found.locales or ["en"]):
         raise IngestError(f"The site has no locale {source.locale!r}; it has {', '.join(found.locales) or 'only one'}.")
     if len(found.locales) > 1:
@@ -90,7 +94,9 @@ def markdown_samples(source: Source, fetcher: Fetcher, pages: Sequence[Location]
 
 def slug_style(source: Source, fetcher: Fetcher, pages: Sequence[RawPage]) -> dict[str, Any]:
     """By the ids in the pages' HTML or, where there is none, by the fragments that their links use."""
-    samples = [page for page in _spread(pages, _SAMPLED_PAGES) if "{#" not in page.markdown[:300]]  # HTML gives its own ids
+    samples = [
+        page for page in _spread(pages, _SAMPLED_PAGES) if "{#" not in page.markdown[:300]
+    ]  # HTML gives its own ids
     linked = defaultdict(set)
     for page in pages:
         for address, fragment in re.findall(r"\]\(([^\s()#]{0,300})#([^\s()]{1,300})\)", page.markdown):

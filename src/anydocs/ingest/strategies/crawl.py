@@ -13,7 +13,9 @@ from anydocs.ingest.pages import PageReader
 from anydocs.ingest.strategies import Job
 
 # What generators add beside the pages, and the mark of a relative link that feeds on itself.
-_NOT_DOCS = re.compile(r"(?:^|/)(?:_sources|_modules|_static|(?:genindex|py-modindex|search|print)\.html$)|(/[^/]+)\1\1")
+_NOT_DOCS = re.compile(
+    r"(?:^|/)(?:_sources|_modules|_static|(?:genindex|py-modindex|search|print)\.html$)|(/[^/]+)\1\1"
+)
 
 
 def read(job: Job) -> Iterator[Outcome]:

@@ -49,7 +49,9 @@ def _files(root: Path, unread: list[Notice]) -> Iterator[Path]:
     for name, folders, files in os.walk(root, onerror=report):
         folder = Path(name)
         own = rules[folder] = rules[folder.parent] + _rules(folder, folder / ".gitignore")
-        folders[:] = [n for n in folders if not n.startswith(".") and n != "node_modules" and not _ignored(folder / n, own, "/")]
+        folders[:] = [
+            n for n in folders if not n.startswith(".") and n != "node_modules" and not _ignored(folder / n, own, "/")
+        ]
         for file in (folder / name for name in files):
             if file.is_file() and not _ignored(file, own, "") and _stays_inside(file, root):
                 yield file
@@ -77,5 +79,7 @@ def _rules(folder: Path, file: Path) -> _Rules:
 
 
 def _ignored(path: Path, rules: _Rules, ending: str) -> bool:
-    verdicts = (spec.check_file(path.relative_to(folder).as_posix() + ending).include for folder, spec in reversed(rules))
+    verdicts = (
+        spec.check_file(path.relative_to(folder).as_posix() + ending).include for folder, spec in reversed(rules)
+    )
     return next((verdict for verdict in verdicts if verdict is not None), False)

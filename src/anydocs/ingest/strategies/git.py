@@ -27,7 +27,9 @@ def _git(job: Job, folder: str, *arguments: str) -> None:
     # By the environment, where other users cannot read a header's value as they could an argument.
     config = [("http.extraHeader", f"{name}: {value}") for name, value in headers.items()]
     config += [("http.followRedirects", "false")] * bool(headers)
-    inherited = {k: v for k, v in job.settings.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")}
+    inherited = {
+        k: v for k, v in job.settings.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+    }
     first = int(inherited.get("GIT_CONFIG_COUNT") or 0)
     environ = inherited | {
         "GIT_TERMINAL_PROMPT": "0",
