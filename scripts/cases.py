@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from anydocs.errors import ConfigError
 from anydocs.library.snapshot import Snapshot
@@ -27,7 +28,7 @@ class Case:
 
 def read_cases(files: Iterable[Path]) -> list[Case]:
     """A line's `question` and its `keywords` are a case each. Raises ConfigError."""
-    cases = []
+    cases: list[Case] = []
     for file in files:
         try:
             lines = file.read_text(encoding="utf-8-sig").split("\n")
@@ -57,7 +58,7 @@ def served_cases(files: Iterable[Path], snapshot: Snapshot) -> list[Case]:
     return cases
 
 
-def _cases(record: dict[str, str]) -> Iterator[Case]:
+def _cases(record: dict[str, Any]) -> Iterator[Case]:
     queries = [record[form] for form in ("question", "keywords") if record.get(form)]
     if not queries:
         raise KeyError("question")

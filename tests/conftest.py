@@ -3,27 +3,83 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from anydocs import embedding
+from anydocs.errors import ReleaseError
+from anydocs.release.model import download_model
+from support import corpus
+from support.product import agent, build, write_source
 from support.site import Site
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("quick")
 
 
-@pytest.fixture(scope="session")
-def _empty_release():
-    site = Site()
-    yield site
-    site.close()
+@pytest.fixture(scope="session", autouse=True)
+def _no_outside_world(tmp_path_factory):
+    """No test sees the developer's own sources, or falls back to a real release or the model's publisher."""
+    no_release = Site()
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("ANYDOCS_")]:
+            patch.delenv(name)
+        patch.setenv("ANYDOCS_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("ANYDOCS_OFFLINE", "1")
+        patch.setenv("ANYDOCS_RELEASE_URL", no_release.url + "/")
+        yield
+    no_release.close()
 
 
 @pytest.fixture(autouse=True)
-def _isolated_environment(monkeypatch, tmp_path_factory, _empty_release):
-    """No test sees the developer's own sources, or falls back to the repository's real release."""
-    for name in [name for name in os.environ if name.startswith("ANYDOCS_")]:
-        monkeypatch.delenv(name)
-    monkeypatch.setenv("ANYDOCS_HOME", str(tmp_path_factory.mktemp("home")))
-    monkeypatch.setenv("ANYDOCS_SYNC", "manual")
-    monkeypatch.setenv("ANYDOCS_RELEASE_URL", _empty_release.url + "/")
+def home(monkeypatch, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("ANYDOCS_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def model(pytestconfig):
+    """The real model, downloaded once and kept in pytest's cache."""
+    if not embedding.available():
+        pytest.skip("onnxruntime has no wheel for this platform")
+    folder = pytestconfig.cache.mkdir("model")
+    try:
+        download_model(folder, None)
+    except ReleaseError as error:
+        pytest.skip(f"the model could not be downloaded: {error}")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def corpus_sources(tmp_path_factory):
+    site = Site(corpus.ROUTES)
+    folder = tmp_path_factory.mktemp("sources")
+    for name, keys in corpus.SOURCES.items():
+        entry = f"{site.url}{keys['root']}llms.txt"
+        write_source(folder, name, strategy="llms-txt", entry=entry, title=keys["title"], tags=keys["tags"])
+    yield folder
+    site.close()
+
+
+@pytest.fixture(scope="session")
+def words_index(corpus_sources, tmp_path_factory):
+    out = tmp_path_factory.mktemp("words")
+    assert build(corpus_sources, out).exit_code == 0
+    return out
+
+
+@pytest.fixture(scope="session")
+def vector_index(corpus_sources, model, tmp_path_factory):
+    out = tmp_path_factory.mktemp("vectors")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ANYDOCS_MODEL", str(model))
+        assert build(corpus_sources, out, vectors=True).exit_code == 0
+    return out
+
+
+@pytest.fixture(scope="session", params=["words_index", "vector_index"])
+def docs(request):
+    """An agent connected to the made-up products' docs, with and without vectors."""
+    with agent(index=request.getfixturevalue(request.param)) as connected:
+        yield connected
 
 
 @pytest.fixture

@@ -24,7 +24,7 @@ class Request:
 
 
 class Site:
-    """A route is text, bytes, a Response, or a function of the handler that returns one, or None once it has replied."""
+    """A route is text, bytes, a Response, or a function of the handler that returns one or replies itself."""
 
     def __init__(self, routes=None, ssl_context=None):
         self.routes = dict(routes or {})

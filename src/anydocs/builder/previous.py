@@ -38,10 +38,12 @@ class Previous:
         """Put the source's packed file into `out`. Raises ReleaseError or OSError."""
         packed = out / entry.packed.name
         try:
-            return verify(packed, entry.packed)
+            verify(packed, entry.packed)
+            return
         except (OSError, ReleaseError):
             if self.remote:
-                return self.remote.download(entry.packed, packed)
+                self.remote.download(entry.packed, packed)
+                return
         assert self.folder
         with files.replacing(packed) as draft:
             shutil.copyfile(self.folder / entry.packed.name, draft)

@@ -10,7 +10,8 @@ def main() -> None:
     if len(sys.argv) > 1 or "_ANYDOCS_COMPLETE" in os.environ:
         from anydocs.cli.group import group
 
-        return group(prog_name="anydocs")
+        group(prog_name="anydocs")
+        return
     # An agent is waiting for the handshake, so the bare command goes without the argument parser.
     from anydocs.errors import AnydocsError
     from anydocs.server.start import serve_stdio

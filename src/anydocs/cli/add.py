@@ -59,13 +59,15 @@ def add(where: str, no_vectors: bool, only_print: bool, **options: Any) -> None:
     where, given = where.strip(), _given(options)
     held = library.stock().known.get(where.lower())
     if held and held.origin in (RELEASE, LOCAL) and not given:
-        return _add_listed(library, where.lower(), only_print)
+        _add_listed(library, where.lower(), only_print)
+        return
     make_source({"id": "any", "strategy": "folder", "entry": "."} | given, where="The options")  # before any fetching
     if not only_print and "id" in given:
         _check_free(library, given["id"].strip().lower())
     source = _source(library, where, given, only_print)
     if only_print:
-        return click.echo(dump_source(_counted(source, settings)), nl=False)
+        click.echo(dump_source(_counted(source, settings)), nl=False)
+        return
     _check_free(library, source.id)
     click.echo(f"Chose:\n{''.join(f'  {line}' for line in dump_source(source).splitlines(keepends=True))}", nl=False)
     with ProgressDisplay() as display:
@@ -133,7 +135,8 @@ def _add_listed(library: Library, source_id: str, only_print: bool) -> None:
     if only_print:
         if source_id not in catalogue():
             raise ConfigError(f"{source_id} comes from the release, which does not carry its YAML.")
-        return click.echo(dump_source(catalogue()[source_id]), nl=False)
+        click.echo(dump_source(catalogue()[source_id]), nl=False)
+        return
     if source_id in library.stock().default:
         raise ConfigError(f"The id {source_id!r} is taken: that source is served already.")
     update_now(Library(library.settings, also=[source_id]), only=(source_id,))

@@ -16,6 +16,10 @@ TAKES_DASHES = {"ignore_unknown_options": True}  # a query or a pattern is often
 NOTHING_FOUND, TROUBLE = 1, 2  # exit codes, as grep has them
 
 
+class _Failure(click.ClickException):
+    exit_code = TROUBLE
+
+
 @contextmanager
 def as_messages() -> Iterator[None]:
     for stream in (sys.stdout, sys.stderr):
@@ -26,9 +30,7 @@ def as_messages() -> Iterator[None]:
     except BrokenPipeError:
         raise  # click ends quietly on this one
     except (AnydocsError, OSError) as error:
-        failure = click.ClickException(printable(str(error)))
-        failure.exit_code = TROUBLE
-        raise failure from error
+        raise _Failure(printable(str(error))) from error
 
 
 class Command(click.Command):

@@ -32,7 +32,8 @@ def remove(source_id: str, purge: bool) -> None:
     ):
         added = [n for n, held in library.scope().items() if held.origin == OWN or (places.enabled / n).is_file()]
         raise ConfigError(
-            f"You added no source {source_id!r}. Yours are: {', '.join(added) or 'none'}. ANYDOCS_SOURCES chooses among the others."
+            f"You added no source {source_id!r}. Yours are: {', '.join(added) or 'none'}. "
+            "ANYDOCS_SOURCES chooses among the others."
         )
     (file or places.enabled / name).unlink(missing_ok=True)
     with editing(places.own_build) as manifest:

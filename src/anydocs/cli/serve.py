@@ -28,9 +28,10 @@ def serve(http: bool, host: str, port: int, token: str | None, allowed_hosts: tu
     if http:
         from anydocs.server.http import serve_http
 
-        return serve_http(
+        serve_http(
             settings, host=host, port=port, token=(token or "").strip() or settings.token, allowed_hosts=allowed_hosts
         )
+        return
     if token or allowed_hosts or (host, port) != ("127.0.0.1", 8000):
         raise click.UsageError("--host, --port, --token and --allowed-host need --http.")
     from anydocs.server.start import serve_stdio

@@ -43,7 +43,8 @@ def setup(names: tuple[str, ...], sources: str, dry_run: bool, yes: bool) -> Non
     click.echo(f"Clients: {', '.join(client.name for client in clients)}")
     click.echo(f"Sources: {', '.join(plan.sources) or 'the default ones'}")
     if dry_run:
-        return click.echo("".join(edit.diff() for edit in plan.edits) or "Nothing to change.\n", nl=False)
+        click.echo("".join(edit.diff() for edit in plan.edits) or "Nothing to change.\n", nl=False)
+        return
     if plan.edits and sys.stdin.isatty() and sys.stdout.isatty() and not yes:
         click.confirm(f"Write {', '.join(edit.name for edit in plan.edits)}?", default=True, abort=True)
     for edit in plan.edits:

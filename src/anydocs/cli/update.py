@@ -28,7 +28,8 @@ def update(ids: tuple[str, ...], force: bool, if_due: bool) -> None:
     ids = tuple(name.strip().lower() for name in ids)
     library = Library(Settings.from_environ(), also=ids)
     if not if_due:
-        return update_now(library, only=ids, force=force)
+        update_now(library, only=ids, force=force)
+        return
     refresher = Refresher(library)
     if refresher.is_due(max_age := refresher.max_age(starting=True)):
         refresher.download(max_age=max_age, only=ids)

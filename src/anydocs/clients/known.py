@@ -50,22 +50,43 @@ class Client:
 
 _CLIENTS = (
     Client(
-        "claude-code", (".mcp.json",), ("mcpServers",), (".claude", "CLAUDE.md", ".mcp.json"), "claude",
-        instructions="CLAUDE.md", settings={"alwaysLoad": True},
+        "claude-code",
+        (".mcp.json",),
+        ("mcpServers",),
+        (".claude", "CLAUDE.md", ".mcp.json"),
+        "claude",
+        instructions="CLAUDE.md",
+        settings={"alwaysLoad": True},
     ),
     Client(
-        "codex", (".codex/config.toml",), ("mcp_servers",), (".codex",), "codex",
+        "codex",
+        (".codex/config.toml",),
+        ("mcp_servers",),
+        (".codex",),
+        "codex",
         settings={"required": True, "startup_timeout_sec": 60, "env_vars": _FORWARDED},
         afterwards="Codex reads .codex/config.toml only in a project that you have marked as trusted.",
     ),
     Client("cursor", (".cursor/mcp.json",), ("mcpServers",), (".cursor", ".cursorrules"), "cursor"),
     Client(
-        "opencode", ("opencode.json", "opencode.jsonc"), ("mcp", "servers"), ("opencode.json", "opencode.jsonc", ".opencode"),
-        "opencode", settings={"type": "local", "codemode": False}, environment_key="environment",
+        "opencode",
+        ("opencode.json", "opencode.jsonc"),
+        ("mcp", "servers"),
+        ("opencode.json", "opencode.jsonc", ".opencode"),
+        "opencode",
+        settings={"type": "local", "codemode": False},
+        environment_key="environment",
     ),
     Client("vscode", (".vscode/mcp.json",), ("servers",), (".vscode",), "code", settings={"type": "stdio"}),
-    Client("gemini", (".gemini/settings.json",), ("mcpServers",), (".gemini", "GEMINI.md"), "gemini", instructions="GEMINI.md"),
-)  # fmt: skip
+    Client(
+        "gemini",
+        (".gemini/settings.json",),
+        ("mcpServers",),
+        (".gemini", "GEMINI.md"),
+        "gemini",
+        instructions="GEMINI.md",
+    ),
+)
 CLIENTS = {client.name: client for client in _CLIENTS}
 
 

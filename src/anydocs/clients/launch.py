@@ -5,8 +5,6 @@ import re
 import shutil
 import sys
 from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from anydocs.release.origin import installed_from, repository_url
 
@@ -24,5 +22,5 @@ def server_command() -> list[str]:
         revision = f"@{origin['revision']}" if origin["revision"] else ""
         return ["uvx", "--from", f"git+{repository_url()}{revision}", "anydocs"]
     if "local" in origin:
-        return ["uvx", "--from", url2pathname(urlsplit(origin["local"]).path), "anydocs"]
+        return ["uvx", "--from", origin["local"], "anydocs"]
     return [sys.executable, "-P", "-m", "anydocs"]

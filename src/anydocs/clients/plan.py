@@ -118,8 +118,8 @@ def _instruction_file(editor: "_Editor", client: Client, config: Any) -> str:
         return "AGENTS.override.md"
     if client.name != "claude-code":
         return client.instructions
-    name = next((n for n in ("CLAUDE.md", ".claude/CLAUDE.md") if (project / n).exists()), None)
-    if name is None and (project / "AGENTS.md").exists():
+    name = next((n for n in ("CLAUDE.md", ".claude/CLAUDE.md") if (project / n).exists()), "")
+    if not name and (project / "AGENTS.md").exists():
         # A new CLAUDE.md would hide AGENTS.md from Claude Code, unless it imports it.
         editor.add_line("CLAUDE.md", "@AGENTS.md", unless="@AGENTS.md")
     return "AGENTS.md" if "@AGENTS.md" in editor.edit(name or "CLAUDE.md").after else name or "CLAUDE.md"

@@ -71,12 +71,13 @@ class Vectors:
 
     def best_cosine(self, query: Floats) -> float:
         """That of the text whose signs are nearest."""
-        return float(self.cosines(query, self.distances(query).argmin(keepdims=True))[0])
+        return float(self.cosines(query, np.array([self.distances(query).argmin()]))[0])
 
     def cosines(self, query: Floats, ids: Ids) -> Floats:
         # einsum stays on this thread, where a matrix product would wake BLAS's.
         cosines: Floats = np.einsum("ij,j->i", self._levels(ids), self.quantizer.spread * query)
-        return cosines + self.quantizer.mean.dot(query)
+        cosines += self.quantizer.mean.dot(query)
+        return cosines
 
     def restored(self, ids: Ids) -> Floats:
         return self._levels(ids) * self.quantizer.spread + self.quantizer.mean
@@ -87,4 +88,5 @@ class Vectors:
         tenths = (bits[:, :DIMENSIONS] * np.int8(2) - np.int8(1)) * (
             bits[:, DIMENSIONS:] * np.int8(_STEP) + np.int8(10)
         )
-        return np.multiply(tenths, np.float32(_NEAR / 10), dtype=np.float32)
+        levels: Floats = np.multiply(tenths, np.float32(_NEAR / 10), dtype=np.float32)
+        return levels

@@ -11,13 +11,20 @@ from lxml.html import HtmlElement
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.html_markdown import to_markdown
+from anydocs.text.markup import printable
 
 _NEVER_CONTENT = ("script", "style", "noscript", "template", "svg", "iframe", "img", "video", "select", "dialog", "nav")
 _CHROME_ROLES = ("navigation", "search", "banner", "contentinfo", "complementary", "dialog")
 _CHROME_CLASSES = re.compile(
-    r"(?:^| )(?:headerlink|hash-link|header-anchor|sl-anchor-link|sr-only|visually-hidden|linenos|lineno|line-numbers-wrapper"
+    r"(?:^| )(?:headerlink|hash-link|header-anchor|sl-anchor-link|sr-only|visually-hidden|linenos|lineno"
+    r"|line-numbers-wrapper"
     r"|(?:\S*[-_])?(?:breadcrumbs?|pagination|sidebar)|toc|table-of-contents|theme-doc-toc-\w+|theme-edit-this-page"
     r"|md-content__button|md-source-file|md-feedback|viewcode-link|navbar|sphinxsidebar|related|skip-link|lang)(?= |$)"
+)
+# lxml parses these, but then refuses to move the text that holds them.
+_CONTROL_REFERENCE = re.compile(
+    r"&#(?:0*+(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)|x0*+(?:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-f]));?|[\ufffe\uffff]",
+    re.I,
 )
 _CONTAINERS = ("//article", "//*[@role='main']", "//main", "//*[@id='content' or @id='main-content' or @id='main']")
 _ERROR_TITLE = re.compile(r"\W*(?:(?:error )?404\W*)?(?:(?:this )?(?:page )?(?:not |could not be )found|404)\W*$", re.I)
@@ -41,7 +48,7 @@ def parse_html(text: str) -> HtmlElement:
         raise IngestError(f"it has more than the limit of {limits.HTML_ELEMENTS:,} HTML elements")
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     try:
-        return lxml.html.document_fromstring(text.encode(errors="replace"), parser=parser)
+        return lxml.html.document_fromstring(printable(_CONTROL_REFERENCE.sub("", text)).encode(), parser=parser)
     except etree.ParserError:  # nothing but white space or comments
         return lxml.html.document_fromstring("<html></html>")
 
@@ -57,11 +64,11 @@ def read_html(text: str, url: str) -> WebPage:
         page.not_a_page = f"it only leads to {page.redirect}"
         return page
     window_title = re.split(r" [|·—–-] ", " ".join(root.findtext(".//title", "").split()))[0]
-    etree.strip_elements(root, "head", *_NEVER_CONTENT, with_tail=False)
+    etree.strip_elements(root, "title", *_NEVER_CONTENT, with_tail=False)
     content = _content(root)
     headings = list(content.iter("h1")) or [h for h in root.iter("h1") if h.text_content().strip() == window_title]
     _drop_chrome(content)
-    page.title = " ".join(headings[0].text_content().replace("\u200b", "").split()).strip("¶ ") if headings else ""
+    page.title = " ".join(headings[0].text_content().split()).strip("¶ ") if headings else ""
     page.title = page.title or window_title
     words = " ".join(content.text_content().split())
     if len(words) < 1000 and (_ERROR_TITLE.match(page.title) or _ERROR_TITLE.match(window_title)):
@@ -80,9 +87,11 @@ def site_name(text: str) -> str:
     return re.sub(r" v?\d+\.\d\S*", "", name)
 
 
-def element_ids(text: str) -> set[str]:
-    """Everything that a URL's fragment can lead to."""
-    return set(map(str, parse_html(text).xpath("//@id | //a/@name")))
+def element_ids(text: str) -> tuple[set[str], bool]:
+    """Everything that a URL's fragment can lead to, and whether any subheading is among it."""
+    root = parse_html(text)
+    headed = root.xpath("boolean((//h2 | //h3 | //h4)[@id or .//a/@id or .//a/@name or parent::section/@id])")
+    return set(map(str, root.xpath("//@id | //a/@name"))), bool(headed)
 
 
 def _content(root: HtmlElement) -> HtmlElement:
@@ -110,10 +119,10 @@ def _content(root: HtmlElement) -> HtmlElement:
 def _drop_chrome(content: HtmlElement) -> None:
     size = len(content.text_content())
     for element in list(content.iterdescendants()):
-        if element.attrib or element.tag in ("footer", "aside", "header"):
-            # A class such as `has-sidebar` may be on the content's own wrapper.
-            if _is_chrome(element) and len(element.text_content()) <= max(size * 0.8, 200):
-                element.drop_tree()
+        marked = element.attrib or element.tag in ("footer", "aside", "header")
+        # A class such as `has-sidebar` may be on the content's own wrapper.
+        if marked and _is_chrome(element) and len(element.text_content()) <= max(size * 0.8, 200):
+            element.drop_tree()
 
 
 def _is_chrome(element: HtmlElement) -> bool:

@@ -73,7 +73,7 @@ class _Converter(MarkdownConverter):
 
 def _escaped(text: str) -> str:
     """So that text which looks like a tag, an entity, a heading or a fence stays text."""
-    text = re.sub(r"&(?=#?\w+;)", "&amp;", text.replace("\u200b", "")).replace("<", "&lt;")
+    text = re.sub(r"&(?=#?\w+;)", "&amp;", text).replace("<", "&lt;")
     return re.sub(r"(?m)^(\s*)(?=#+ |```)(.)", lambda found: f"{found[1]}&#{ord(found[2])};", text)
 
 
@@ -116,7 +116,7 @@ def _flatten_code(block: HtmlElement) -> None:
             element.tail = "\n" + (element.tail or "")
     code = block.text_content()
     block.clear(keep_tail=True)
-    block.text = re.sub(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]", "", code)
+    block.text = code
     block.set("lang", "" if language in ("default", "none") else re.sub(r"[^\w+#-]", "", language))
     for table in block.xpath("ancestor::table[contains(@class, 'highlighttable')]"):
         for part in table.iter("table", "tbody", "tr", "td"):

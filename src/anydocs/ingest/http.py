@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
 from functools import cached_property
@@ -76,7 +77,7 @@ class _Host:
 
 
 class Fetcher:
-    """May be used from many threads. `named` are the URLs that the user gave; `headers` go to the first one's origin."""
+    """Thread-safe. `named` are the URLs that the user gave; `headers` go only to the first one's origin."""
 
     def __init__(
         self,
@@ -93,10 +94,14 @@ class Fetcher:
         self._client = net.make_client(transport)
         self._hosts: dict[str, _Host] = {}
         self._closed = threading.Event()
+        self._users = 0
+        self._counting = threading.Lock()
 
     def close(self) -> None:
+        """Returns at once. Requests in flight stop, and the last of them closes the connections."""
         self._closed.set()
-        self._client.close()
+        with self._in_use():
+            pass
 
     def get_page(self, url: str, validators: Validators = NO_VALIDATORS, *, accept: str = PREFER_MARKDOWN) -> Fetched:
         """Any status is a result. Raises IngestError when there is no whole response."""
@@ -140,7 +145,7 @@ class Fetcher:
             attempt += 1
             pause = BACKOFF_SECONDS * attempt
             try:
-                with host.slots:
+                with host.slots, self._in_use():
                     self._wait_turn(host)
                     fetched = self._once(url, headers, limit, seconds)
             except (httpx.HTTPError, httpx.InvalidURL) as error:
@@ -153,6 +158,18 @@ class Fetcher:
                 if asked:  # the whole host is asked to wait, not this one page
                     host.not_before, pause = max(host.not_before, time.monotonic() + asked), 0
             self._closed.wait(pause)
+
+    @contextmanager
+    def _in_use(self) -> Iterator[None]:
+        with self._counting:
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._counting:
+                self._users -= 1
+                if self._closed.is_set() and not self._users:
+                    self._client.close()
 
     def _wait_turn(self, host: _Host) -> None:
         with host.turn:
@@ -174,7 +191,7 @@ class Fetcher:
                 body += chunk
                 if len(body) > limit:
                     raise limits.too_large(limit)
-                if time.monotonic() > deadline:
+                if time.monotonic() > deadline or self._closed.is_set():
                     raise IngestError(f"it did not end within {seconds} seconds")
         data = bytes(body)
         for _ in range(2):  # a .gz file may be compressed once more in transit

@@ -17,7 +17,9 @@ from anydocs.text.editions import is_locale
 
 _INDEX = re.compile(r"/_llms/|(?<!\.md)\.txt$|/sitemap[^/]*\.(?:md|xml|xml\.gz)$")
 _BUNDLE_NAME = re.compile(r"/llms-(?:full|small|medium|ctx)[^/]*$|/_llms-txt/")
-_BUNDLE_WORDS = re.compile(r"single[- ]file\b.{0,40}\b(?:export|manual|documentation)", re.I)
+_BUNDLE_WORDS = re.compile(
+    r"single[- ]file\b.{0,40}\b(?:export|manual|documentation)|\bgenerated from .{0,40}\bdocs set", re.I
+)
 
 
 class ExportError(IngestError):

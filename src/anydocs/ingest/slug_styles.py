@@ -9,8 +9,8 @@ from anydocs.text.anchors import STYLES, page_anchors
 from anydocs.text.page import Page
 
 
-def rendered_ids(fetcher: Fetcher, url: str) -> set[str]:
-    """Raises IngestError if the URL gives no HTML."""
+def rendered_ids(fetcher: Fetcher, url: str) -> tuple[set[str], bool]:
+    """The ids, and whether any is a subheading's. Raises IngestError if the URL gives no HTML."""
     fetched = fetcher.get_page(url, accept="text/html")
     if fetched.status != 200 or not fetched.is_html:
         raise IngestError(f"HTTP {fetched.status}" if fetched.status != 200 else "it is not HTML")

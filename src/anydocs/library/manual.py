@@ -25,7 +25,9 @@ def manual_index(folder: Path) -> Path:
     from anydocs.text.page import RawPage
     from anydocs.text.parse import parse_page
 
-    source = Source(id=MANUAL, tags=SUMMARY.tags, strategy="folder", entry=("docs",), optional=True)
+    source = Source(
+        id=MANUAL, title=SUMMARY.title, tags=SUMMARY.tags, strategy="folder", entry=("docs",), optional=True
+    )
     raw = (RawPage(file.stem, file.as_uri(), text, fetched_from=file.name) for file, text in pages.items())
     draft = draft_index(source, (parse_page(page, slug_style="github", base_url="") for page in raw), vectors=False)
     try:

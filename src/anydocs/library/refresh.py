@@ -6,7 +6,7 @@ import json
 import threading
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from anydocs import embedding, files
 from anydocs.errors import IngestError
@@ -167,7 +167,7 @@ class Refresher:
         self._activity = f"Downloading {name}: {done / 1e6:.1f} of {size / 1e6:.1f} MB."
 
     def _build(self, sources: Path, out: Path, names: list[str]) -> None:
-        """Words first, so that there is soon something to search, and vectors after. Failures space out the attempts."""
+        """Words first, so that there is soon something to search, then vectors. Failures space out the attempts."""
         from filelock import FileLock
 
         def run(ids: list[str], *, vectors: bool) -> list[str]:
@@ -179,7 +179,9 @@ class Refresher:
         self._activity = f"{', '.join(names)} is being indexed on this machine, which can take some minutes."
         self._idle.clear()
         with FileLock(out / ".attempt.lock"):
-            last = json.loads(record.read_bytes()) if record.is_file() else {"failures": 0, "errors": []}
+            last: dict[str, Any] = (
+                json.loads(record.read_bytes()) if record.is_file() else {"failures": 0, "errors": []}
+            )
             missing = [name for name in names if name in self.missing()]
             if last["failures"] and _age(record) < min(_FIRST_BACKOFF_SECONDS * 2 ** (last["failures"] - 1), DAY):
                 self.library.trouble = " ".join(last["errors"])

@@ -1,7 +1,7 @@
 """The sources as one call sees them. A refresh makes a new snapshot and never changes this one's files."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from anydocs.embedding import Embedder
@@ -25,6 +25,7 @@ class Snapshot:
     open_index: Callable[[str], Index]
     model: Callable[[], Embedder | None] = lambda: None
     status: Callable[[], Status] = Status
+    _damaged: set[str] = field(default_factory=set)
 
     @classmethod
     def of(cls, indexes: Sequence[Index], embedder: Embedder | None) -> "Snapshot":
@@ -47,7 +48,16 @@ class Snapshot:
             status = self.status()
             reason = f"{status.busy} Try again shortly." if status.busy else status.trouble
             raise NotReadyError(f"The index of {', '.join(names) or 'any source'} is not here yet. {reason}".rstrip())
-        return [self.open_index(name) for name in here]
+        indexes = []
+        for name in here:
+            try:
+                indexes.append(self.open_index(name))
+                self._damaged.discard(name)
+            except DamagedIndexError:
+                if not indexes and name == here[-1]:  # one damaged file must not silence the other sources
+                    raise
+                self._damaged.add(name)
+        return indexes
 
     def embedder(self, indexes: Sequence[Index]) -> Embedder | None:
         """None where search must run on words alone."""
@@ -71,7 +81,9 @@ class Snapshot:
 
     @property
     def pending_notice(self) -> str:
-        """For a call over all sources, while some are on their way or have failed to come."""
+        """For a call over all sources, while some are on their way or are damaged."""
+        if self._damaged:
+            return f"Not searched, as their index is damaged: {', '.join(sorted(self._damaged))}."
         missing = (
             [name for name in self.sources if name not in self.ready] if len(self.ready) < len(self.sources) else []
         )

@@ -2,6 +2,8 @@
 
 import json
 import re
+from pathlib import Path
+from urllib.parse import urlsplit
 
 from anydocs.errors import ConfigError
 from anydocs.settings import Settings, checkout_root
@@ -24,13 +26,14 @@ def github_release(repository: str) -> str | None:
 
 
 def repository_url() -> str | None:
-    """The git URL that this package was installed from, or its checkout's remote, less any credentials."""
-    url = _checkout_remote() if checkout_root() else installed_from().get("git")
+    """The git URL that this package was installed from, or the remote of the checkout that it came from, less any credentials."""
+    origin = {"local": str(root)} if (root := checkout_root()) else installed_from()
+    url = _remote_of(Path(origin["local"])) if "local" in origin else origin.get("git")
     return re.sub(r"^(https?://)[^/]*@", r"\1", url) if url else None
 
 
 def installed_from() -> dict[str, str]:
-    """By PEP 610: the URL under `git` or `local`, and the `revision` that was asked for."""
+    """By PEP 610: the URL under `git` with the `revision` that was asked for, or the path under `local`."""
     from importlib.metadata import PackageNotFoundError, distribution
 
     try:
@@ -39,13 +42,19 @@ def installed_from() -> dict[str, str]:
         return {}
     if "vcs_info" in record:
         return {"git": record["url"], "revision": record["vcs_info"].get("requested_revision", "")}
-    return {"local": record["url"]} if record else {}
+    if not record.get("url", "").startswith("file:"):
+        return {}
+    from urllib.request import url2pathname
+
+    return {"local": url2pathname(urlsplit(record["url"]).path)}
 
 
-def _checkout_remote() -> str | None:
+def _remote_of(folder: Path) -> str | None:
+    if not (folder / ".git").exists():  # or git would answer for some repository around it
+        return None
     import subprocess
 
-    command = ["git", "-C", str(checkout_root()), "config", "--local", "--get", "remote.origin.url"]
+    command = ["git", "-C", str(folder), "config", "--local", "--get", "remote.origin.url"]
     try:
         return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8").stdout.strip()
     except OSError:

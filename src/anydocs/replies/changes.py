@@ -62,9 +62,8 @@ def refresh_index(refresher: Refresher, force: bool = False) -> Reply:
             if built.error:
                 update.errors.append(built.error)
             else:
-                update.lines.append(
-                    f"{built.id}: {refresher.library.scope()[built.id].summary.pages:,} pages ({Changes(*built.changes)})"
-                )
+                pages = refresher.library.scope()[built.id].summary.pages
+                update.lines.append(f"{built.id}: {pages:,} pages ({Changes(*built.changes)})")
     text = "\n".join(update.lines + update.errors) or "Nothing here is refreshed from elsewhere."
     if update.errors:
         raise IngestError(text)

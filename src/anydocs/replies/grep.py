@@ -21,7 +21,7 @@ def grep_docs(
     snapshot: Snapshot, pattern: str, source: str = "", ignore_case: bool = True, prefix: str = "", part: int = 1
 ) -> Reply:
     found = _found(snapshot, pattern, source, ignore_case, prefix)
-    slow = f"The search was stopped after {DEADLINE_SECONDS:g} s. Simplify the pattern, or narrow it with `source` or `prefix`."
+    slow = f"Stopped at the deadline of {DEADLINE_SECONDS:g} s. Simplify the pattern, or give `source` or `prefix`."
     if found.timed_out and not found.matches:
         raise RequestError(slow)
     last = math.ceil(len(found.matches) / LINES_A_PART) or 1

@@ -100,7 +100,7 @@ class _Reading:
         allowed[scope.first_passage : scope.end_passage] = True
         embedder = self.snapshot.embedder([self.index])
         vector = embedder.embed(parsed.meaning) if embedder and parsed.meaning else None
-        hits = rank(Matches(self.index, parsed), parsed, vector, allowed, per_page=12)
+        hits = rank(Matches(self.index, parsed), parsed, vector, allowed, count=_BEST_PASSAGES * 2)
         blocks: list[str] = []
         for hit in hits[:_BEST_PASSAGES]:
             text = Part([hit.place.passage], language=hit.place.passage.variant).text

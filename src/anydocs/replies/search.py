@@ -40,7 +40,7 @@ def search_docs(
         raise RequestError(f"`limit` is {limit}; it must be from 1 to {MAX_LIMIT}.")
     limit = min(limit, MAX_LIMIT)
     result, note = run_search(snapshot, query, source, limit=limit, filters=Filters(version, locale, code), tag=tag)
-    entries = _entries(result, limit, REPLY_BYTES - len(note), bool(code))
+    entries = _entries(result, limit, REPLY_BYTES - len(note))
     lines = [note] if note else []
     for hit, ref, excerpt in entries:
         label = " ".join(filter(None, (_heading(hit) if excerpt else "", edition_label(hit.index, hit.place.page))))
@@ -80,15 +80,15 @@ def _fitting(indexes: Sequence[Index], filters: Filters) -> list[Index]:
     raise RequestError(f"There is no {kind} {name[:50]!r} here. {choices}")
 
 
-def _entries(result: Result, limit: int, budget: int, code: bool) -> list[tuple[Hit, str, list[str]]]:
+def _entries(result: Result, limit: int, budget: int) -> list[tuple[Hit, str, list[str]]]:
     """Each line of the list: its best hit, its ref, and the lines that it quotes."""
-    name = "" if code or result.compared > 1 else result.query.lone_identifier
+    name = "" if result.query.code or result.compared > 1 else result.query.lone_identifier
     if name and result.hits and excerpts.definition(result.hits[0], name):
         return _definitions(result.hits[: min(limit, _HITS_FOR_A_DEFINITION)], name, budget * 2 // 3)
     groups = listed(result.hits, limit)
     refs = [ref_of(group[0].index.summary.id, in_page_order(group)[0].place) for group in groups]
     budget = max(budget - sum(len(ref.encode()) + 1 for ref in refs), MIN_EXCERPT_BYTES)
-    chosen = excerpts.choose(groups, result.query, budget, leaders=result.compared, code=code)
+    chosen = excerpts.choose(groups, result.query, budget, leaders=result.compared)
     quoted = ([line for hit in in_page_order(group) for line in excerpts.excerpt(hit, chosen[hit])] for group in groups)
     return [(group[0], ref, lines) for group, ref, lines in zip(groups, refs, quoted, strict=True)]
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from anydocs.index import schema
 from anydocs.index.vectors import Floats, Ids
-from anydocs.search.filters import Mask
+from anydocs.search.filters import Mask, examples
 from anydocs.search.matches import Matches
 from anydocs.search.query import Query
 
@@ -79,6 +79,11 @@ def _passage_signals(matches: Matches, query: Query, passages: Ids, bm25: Floats
         "variant": facts["variant"].astype(np.float32),
         "length": np.log1p(facts["terms"], dtype=np.float32),
     }
+    if query.code not in ("", schema.ANY_CODE):
+        signals["variant"] *= 0
+    elif query.languages:
+        signals["language"] = examples(matches.index, query.languages).take(passages).astype(np.float32)
+        signals["variant"] *= 1 - signals["language"]
     identifiers = {word.term for word in query.words if word.identifier and not word.incidental}
     if rows := [row for row, term in enumerate(matches.terms) if term.text in identifiers]:
         signals["identifier"] = (marks[rows] > 0).mean(axis=0, dtype=np.float32)

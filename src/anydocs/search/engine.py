@@ -15,6 +15,7 @@ from anydocs.search.matches import Matches
 from anydocs.search.query import Query, parse_query
 from anydocs.search.ranking import READ, rank
 from anydocs.search.reading import Hit
+from anydocs.text.languages import canonical
 from anydocs.text.words import script_of
 
 _MOST_SUBJECTS = 5
@@ -122,6 +123,7 @@ class Search:
 
     def _ranked(self, matches: Matches, query: Query, count: int) -> Result:
         index = matches.index
+        query = replace(query, code=canonical(self.filters.code))
         unknown = spelling.unknown_words(query, matches.known)
         result = Result(query, unknown=[word.token for word in unknown])
         result.foreign = [token for token in result.unknown if not self._is_ordinary(token)]

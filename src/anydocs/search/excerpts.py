@@ -22,7 +22,8 @@ _LABEL_BYTES = 40  # about what it costs to start quoting one more hit
 _LEADER_BYTES = 250
 _WORTH_A_BYTE = 0.00008  # the least chance of holding the answer that pays for a byte
 _CODE_WANTED = 50
-SIGNALS = ["hit", "hit_cosine", "hit_bm25", "hit_support", "fresh", "relative", "line", "early", "opens_line", "length", "row", "header", "literal", "value", "leads_in", "points_away"]
+SIGNALS = """hit hit_cosine hit_bm25 hit_support fresh relative line early opens_line length row header literal value
+    leads_in points_away""".split()
 _HAS_VALUE = re.compile(r"\d|[Dd]efault")
 
 Chosen = defaultdict[Hit, set[int]]  # for each hit, the places of its units
@@ -38,7 +39,7 @@ class _Option(NamedTuple):
 
 def sentence_signals(hits: Sequence[Hit], query: Query) -> list[tuple[float, ...]]:
     """One row for each unit of each hit, with the values that SIGNALS names. The first hit is the best."""
-    rows = []
+    rows: list[tuple[float, ...]] = []
     for hit in hits:
         best = hit.signals["best_sentence"] or 1
         line_shares: dict[int, float] = {}
@@ -73,9 +74,9 @@ def sentence_signals(hits: Sequence[Hit], query: Query) -> list[tuple[float, ...
     return rows
 
 
-def choose(groups: Sequence[Group], query: Query, budget: int, *, leaders: int = 1, code: bool = False) -> Chosen:
+def choose(groups: Sequence[Group], query: Query, budget: int, *, leaders: int = 1) -> Chosen:
     """The likeliest answers for their length. Each of the first `leaders` groups is quoted whatever its odds."""
-    options = _options(groups, query, code)
+    options = _options(groups, query)
     chosen: Chosen = defaultdict(set)
     spent = [0] * len(groups)
     for option in sorted((option for option in options if option.group < leaders), key=lambda option: -option.odds):
@@ -95,13 +96,13 @@ def choose(groups: Sequence[Group], query: Query, budget: int, *, leaders: int =
     return chosen
 
 
-def _options(groups: Sequence[Group], query: Query, code: bool) -> list[_Option]:
+def _options(groups: Sequence[Group], query: Query) -> list[_Option]:
     hits = [(number, hit) for number, group in enumerate(groups[:QUOTED_HITS]) for hit in group]
     table = np.array(sentence_signals([hit for _, hit in hits], query), np.float64).reshape(-1, len(SIGNALS))
     odds = iter(np.exp(np.einsum("ij,j->i", table, [weights.SENTENCE[name] for name in SIGNALS])).tolist())
     return [
         _Option(
-            next(odds) * (_CODE_WANTED if code and unit.kind == CODE else 1),
+            next(odds) * (_CODE_WANTED if query.code and unit.kind == CODE else 1),
             min(len(unit.text.encode()), MAX_UNIT_BYTES) + 3,
             number,
             hit,

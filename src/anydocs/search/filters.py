@@ -1,6 +1,7 @@
 """Which passages of a source a search may return."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -63,11 +64,16 @@ def required(index: Index, filters: Filters) -> Mask | None:
             pages &= facts["locale"] == edition_named(filters.locale, summary.locales)
         mask = pages.take(index.passage_pages)
     if filters.code:
-        language = canonical(filters.code)
-        examples = np.zeros(summary.passages, np.bool_)
-        for packed in index.postings([schema.code_term(language)]).values():
-            examples[schema.unpack_postings(packed)[0]] = True
-        mask = examples if mask is None else mask & examples
+        code = examples(index, [canonical(filters.code)])
+        mask = code if mask is None else mask & code
+    return mask
+
+
+def examples(index: Index, languages: Iterable[str]) -> Mask:
+    """The passages with code in any of the languages."""
+    mask = np.zeros(index.summary.passages, np.bool_)
+    for packed in index.postings(map(schema.code_term, languages)).values():
+        mask[schema.unpack_postings(packed)[0]] = True
     return mask
 
 

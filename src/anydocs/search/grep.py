@@ -41,7 +41,7 @@ class Found:
 
 
 def grep(pattern: str, scope: Mapping[Index, Sequence[int] | None], *, ignore_case: bool = True) -> Found:
-    """Line by line, current editions first, in the given pages of each index or else all. Raises RequestError for a bad pattern."""
+    """In the given pages of each index, or all; current editions first. Raises RequestError for a bad pattern."""
     compiled = _compiled(pattern, ignore_case)
     clauses = required_literals(pattern)
     deadline = time.monotonic() + DEADLINE_SECONDS

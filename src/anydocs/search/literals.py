@@ -24,7 +24,8 @@ def required_literals(pattern: str) -> list[Clause]:
 def _clauses(nodes: Any) -> list[Clause]:
     clauses: list[Clause] = []
     run = ""
-    for operator, value in [*nodes, (None, None)]:
+    end: Any = None
+    for operator, value in [*nodes, (end, end)]:
         if operator is _parser.LITERAL and _has_plain_case(chr(value)):
             run += chr(value).lower()
             continue

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from anydocs.errors import RequestError
+from anydocs.text.languages import PROGRAMMING, canonical
 from anydocs.text.markup import printable
 from anydocs.text.words import is_identifier, is_unspaced, script_of, stem, token_terms, tokens
 
@@ -45,8 +46,10 @@ class Query:
     words: tuple[Word, ...]
     phrases: tuple[str, ...]
     meaning: str  # what is embedded; empty where the model, which knows only English, has nothing to go on
+    languages: frozenset[str]  # of programming, that it names
     wants_news: bool
     wants_value: bool  # a number or a default
+    code: str = ""  # only examples are wanted: in this language, or any
 
     @property
     def weights(self) -> dict[str, float]:
@@ -88,6 +91,7 @@ def parse_query(text: str) -> Query:
         # A long query is pasted text, and its quotes are the program's, not the asker's.
         phrases=tuple(_PHRASE.findall(text)[:4]) if len(tokens(_PHRASE.sub(" ", text))) <= 6 else (),
         meaning=stable[:400] if latin else "",
+        languages=frozenset(canonical(t) for t in written if t not in ("go", "c", "node")) & PROGRAMMING,
         wants_news=bool(_ASKS_FOR_NEWS.search(stable)),
         wants_value=bool(_ASKS_FOR_VALUE.search(stable)),
     )

@@ -24,7 +24,6 @@ def rank(
     allowed: Mask | None,
     *,
     count: int = READ,
-    per_page: int = _PER_PAGE,
 ) -> list[Hit]:
     """Best first. A page appears in one version and locale only."""
     index = matches.index
@@ -40,7 +39,7 @@ def rank(
     names = list(candidates.signals)
     table = np.array(list(candidates.signals.values()))
     scores = np.einsum("i,ij->j", np.array([first.get(name, 0) for name in names], np.float32), table)
-    chosen = _shortlist(index, candidates, scores, count, per_page)
+    chosen = _shortlist(index, candidates, scores, count)
     reader = Reader(query, matches)
     hits = []
     for place, values in zip(index.places(candidates.passages[chosen].tolist()), table.T[chosen].tolist(), strict=True):
@@ -50,18 +49,19 @@ def rank(
     return sorted(hits, key=lambda hit: -hit.score)
 
 
-def _shortlist(index: Index, candidates: Candidates, scores: Floats, count: int, per_page: int) -> list[int]:
+def _shortlist(index: Index, candidates: Candidates, scores: Floats, count: int) -> list[int]:
     order = (-scores).argsort(kind="stable")
     pages = candidates.pages.take(order)
     editions: dict[int, int] = {}
     taken: Counter[int] = Counter()
-    chosen = []
+    chosen: list[int] = []
+    spare: list[int] = []
     for place, page, family in zip(
         order.tolist(), pages.tolist(), index.page_facts["family"][pages].tolist(), strict=True
     ):
-        if editions.setdefault(family, page) == page and taken[page] < per_page:
+        if editions.setdefault(family, page) == page:
             taken[page] += 1
-            chosen.append(place)
+            (chosen if taken[page] <= _PER_PAGE else spare).append(place)
             if len(chosen) == count:
                 break
-    return chosen
+    return (chosen + spare)[:count]

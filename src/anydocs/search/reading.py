@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from anydocs.index.reader import Index, Place
+from anydocs.index.schema import ANY_CODE
 from anydocs.search.matches import Matches
 from anydocs.search.query import Query
 from anydocs.text.units import Unit, split_units
@@ -33,6 +34,7 @@ class Reader:
 
     def __init__(self, query: Query, matches: Matches) -> None:
         self._index = matches.index
+        self._language = "" if query.code == ANY_CODE else query.code
         self._weights = {term.text: term.weight / matches.total for term in matches.terms}
         self.needles = [(_needle(term), weight) for term, weight in self._weights.items()]
         words = _searchable(" ".join(tokens(query.text)[:80])).split()
@@ -43,7 +45,7 @@ class Reader:
 
     def read(self, place: Place, first_pass: dict[str, float]) -> Hit:
         page, section, passage = place
-        units = split_units(passage.text, passage.opener)
+        units = split_units(passage.text, passage.opener, self._language)
         texts = [_searchable(unit.text) for unit in units]
         context = _searchable(f"{page.title} {section.trail}")
         own = _searchable(section.heading) + b"".join(texts)

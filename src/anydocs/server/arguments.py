@@ -12,7 +12,7 @@ _OTHER_NAMES = {
     "question": ("q", "query"),
     "path": ("ref", "url", "uri", "id", "doc", "file"),
     "pattern": ("regex", "query", "q"),
-    "source": ("library", "product"),
+    "source": ("library", "libraryname", "product"),
     "limit": ("k", "topk", "n", "count", "maxresults"),
     "section": ("anchor", "heading"),
     "prefix": ("path", "folder"),
@@ -27,11 +27,12 @@ def read_arguments(
     """Raises RequestError, naming the valid arguments."""
     arguments = {}
     for key, value in sorted(given.items(), key=lambda item: item[0] in types):  # an exact name has the last word
+        if value is None or value == "":
+            continue
         name = key if key in types else _meant(key, types)
         if name is None:
             raise RequestError(f"{tool} has no argument {key[:60]!r}. It takes: {', '.join(types) or 'none'}.")
-        if value is not None and value != "":
-            arguments[name] = _converted(name, value, types[name])
+        arguments[name] = _converted(name, value, types[name])
     if missing := [name for name in required if name not in arguments]:
         raise RequestError(f"{tool} needs `{missing[0]}`, which is missing or empty.")
     return arguments

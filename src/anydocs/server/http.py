@@ -74,10 +74,12 @@ def _guarded(app: ASGIApp, token: str) -> ASGIApp:
 
     async def check(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan" or scope["path"] == HEALTH:
-            return await app(scope, receive, send)
+            await app(scope, receive, send)
+            return
         scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
         if scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode("latin-1"), token.encode()):
-            return await app(scope, receive, send)
+            await app(scope, receive, send)
+            return
         refusal = JSONResponse({"error": "A valid bearer token is required."}, 401, {"WWW-Authenticate": "Bearer"})
         await refusal(scope, receive, send)
 

@@ -40,7 +40,7 @@ def serve_stdio(settings: Settings) -> NoReturn:
 
 
 def started(library: Library) -> Refresher:
-    """Only once the SDK is imported: the downloader shares packages with it, which two threads cannot import at once."""
+    """Only once the SDK is imported: the downloader shares packages with it, and imports from two threads race."""
     refresher = Refresher(library)
     refresher.start()
     return refresher

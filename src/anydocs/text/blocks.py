@@ -134,20 +134,24 @@ def _export_end(lines: list[str], start: int, unclosed: set[str]) -> int | None:
     """A statement ends at an unindented line that closes it, outside any template literal."""
     if "export" in unclosed:
         return None
+    if lines[start].count("`") % 2 == 0 and lines[start].rstrip()[-1] not in "{[(>=,":
+        return start + 1
     backticks = 0
+    doubtful = None  # the first such line that seemed to be inside one, for when a stray backtick misleads
     for number in range(start, len(lines)):
         line = lines[number].rstrip()
-        backticks += line.count("`") - line.count("\\`")
-        if backticks % 2 or not line:
-            continue
+        if line.startswith("```") and doubtful:
+            break
+        backticks += line.count("`") - line.count("\\`") - line.count("'`'") - line.count('"`"')
         last_of_paragraph = number + 1 == len(lines) or not lines[number + 1].strip()
-        if number == start:
-            if line[-1] not in "{[(>=,":
+        closes = line[:1] in ("}", "]", ")") and line[-1] in "}]);"
+        if closes or (last_of_paragraph and line.endswith((">;", "`;")) and _next_is_unindented(lines, number)):
+            if backticks % 2 == 0:
                 return number + 1
-        elif (line[0] in "}])" and line[-1] in "}]);") or (last_of_paragraph and line.endswith((">;", "`;")) and _next_is_unindented(lines, number)):
-            return number + 1
-    unclosed.add("export")
-    return None
+            doubtful = doubtful or number + 1
+    else:
+        unclosed.add("export")
+    return doubtful
 
 
 def _next_is_unindented(lines: list[str], number: int) -> bool:

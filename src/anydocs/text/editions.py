@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 _LANGUAGES = frozenset(
-    ["ar", "bg", "bn", "ca", "cn", "cs", "da", "de", "el", "en", "es", "et", "fa", "fi", "fr", "he", "hi", "hr", "hu", "id", "it", "ja", "jp", "ko", "kr", "lt", "lv", "ms", "nb", "nl", "no", "pl", "pt", "ro", "ru", "sk", "sl", "sr", "sv", "ta", "th", "tr", "tw", "uk", "ur", "vi", "zh"]
+    """ar bg bn ca cn cs da de el en es et fa fi fr he hi hr hu id it ja jp ko kr lt lv ms nb nl no pl pt ro ru sk sl
+    sr sv ta th tr tw uk ur vi zh""".split()
 )
 _UNRELEASED = ("draft", "next", "dev", "main", "master", "nightly", "canary", "beta", "unstable", "unreleased")
 _CURRENT = ("latest", "stable", "current")

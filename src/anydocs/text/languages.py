@@ -21,7 +21,7 @@ _CANONICAL = {spelling: name for name, spellings in _SPELLINGS.items() for spell
 
 # The same example is repeated in these; JSON after a program is its output, not a translation of it.
 PROGRAMMING = frozenset(
-    ["python", "javascript", "typescript", "go", "java", "csharp", "c", "cpp", "ruby", "php", "rust", "kotlin", "swift", "scala", "dart", "elixir"]
+    "python javascript typescript go java csharp c cpp ruby php rust kotlin swift scala dart elixir".split()
 )
 
 

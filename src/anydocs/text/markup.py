@@ -36,10 +36,12 @@ _INLINE = re.compile(
     re.X,
 )
 _BLOCK_TAGS = frozenset(
-    ["article", "aside", "blockquote", "center", "dd", "details", "div", "dl", "dt", "figcaption", "figure", "footer", "header", "main", "nav", "note", "ol", "p", "section", "summary", "table", "tbody", "tfoot", "thead", "tr", "ul"]
+    """article aside blockquote center dd details div dl dt figcaption figure footer header main nav note ol p section
+    summary table tbody tfoot thead tr ul""".split()
 )
 _INLINE_TAGS = frozenset(
-    ["a", "abbr", "audio", "b", "button", "cite", "code", "del", "em", "font", "i", "iframe", "input", "ins", "kbd", "label", "li", "mark", "nobr", "picture", "pre", "s", "samp", "small", "source", "span", "strong", "sub", "sup", "td", "th", "tt", "u", "var", "video"]
+    """a abbr audio b button cite code del em font i iframe input ins kbd label li mark nobr picture pre s samp small
+    source span strong sub sup td th tt u var video""".split()
 )
 _VOID_TAGS = frozenset({"br", "hr", "img", "wbr"})
 _ROW_CHARS = 2000

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from anydocs.text.languages import canonical
 from anydocs.text.links import plain
 from anydocs.text.markup import END_OF_TABS
 
@@ -19,21 +20,28 @@ class Unit(NamedTuple):
     opens: bool  # whether it is the first of them
 
 
-def split_units(text: str, opener: str = "") -> list[Unit]:
-    """Without the section's heading, link targets, fences and tables' rules. `opener` is the passage's."""
+def split_units(text: str, opener: str = "", language: str = "") -> list[Unit]:
+    """Without the section's heading, link targets, fences and tables' rules. `opener` is the passage's.
+
+    With `language`, code in any other is left out.
+    """
     fence = opener[: len(opener) - len(opener.lstrip("`"))]
+    info = opener[len(fence) :]
     lines: list[tuple[str, int]] = []
     continues = False
     for line in (text.partition("\n")[2] if text[0] == "#" and not fence else text).split("\n"):
         if fence:
             if line == fence:
                 fence, continues = "", False
+            elif language and (canonical(info.strip().partition(" ")[0]) or "text") != language:
+                continue
             elif continues and len(lines[-1][0]) + len(line) < (_CODE_CHARS if line.strip() else _CODE_CHARS // 3):
                 lines[-1] = f"{lines[-1][0]}\n{line}", CODE
             elif continues := bool(line.strip()):
                 lines.append((line, CODE))
         elif line.startswith("```"):
-            fence, continues = line[: len(line) - len(line.lstrip("`"))], False
+            info = line.lstrip("`")
+            fence, continues = line[: len(line) - len(info)], False
         elif not line or line == END_OF_TABS:
             continues = False
         elif line.startswith("|-") and lines:

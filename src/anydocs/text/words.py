@@ -9,7 +9,12 @@ import Stemmer
 
 MAX_TERM_CHARS = 64
 STOP_WORDS = frozenset(
-    ["a", "about", "after", "again", "all", "also", "am", "an", "and", "any", "are", "as", "at", "be", "because", "been", "before", "being", "but", "by", "can", "cannot", "could", "d", "did", "do", "does", "doing", "don", "doesn", "each", "for", "from", "had", "has", "have", "having", "he", "her", "here", "him", "his", "how", "i", "if", "in", "into", "is", "isn", "it", "its", "itself", "just", "ll", "m", "may", "me", "might", "more", "most", "much", "must", "my", "myself", "no", "nor", "not", "of", "on", "onto", "or", "other", "our", "ours", "out", "over", "own", "re", "s", "same", "she", "should", "so", "some", "such", "t", "than", "that", "the", "their", "them", "then", "there", "these", "they", "this", "those", "through", "to", "too", "until", "us", "ve", "very", "via", "vs", "want", "was", "way", "we", "were", "what", "when", "where", "whether", "which", "while", "who", "whom", "whose", "why", "will", "with", "would", "you", "your", "yours", "aren", "couldn", "didn", "hasn", "haven", "mustn", "shouldn", "wasn", "wouldn", "everything", "anything", "something"]
+    """a about after again all also am an and any are as at be because been before being but by can cannot could d did
+    do does doing don doesn each for from had has have having he her here him his how i if in into is isn it its
+    itself just ll m may me might more most much must my myself no nor not of on onto or other our ours out over own
+    re s same she should so some such t than that the their them then there these they this those through to too
+    until us ve very via vs want was way we were what when where whether which while who whom whose why will with
+    would you your yours aren couldn didn hasn haven mustn shouldn wasn wouldn everything anything something""".split()
 )
 
 _UNSPACED = "\u0e00-\u0e7f\u1100-\u11ff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"

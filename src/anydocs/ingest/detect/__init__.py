@@ -18,10 +18,11 @@ from anydocs.text.links import slug
 
 _GIT_URL = re.compile(r"git\+.*|(?:git|ssh|file)://.*|[\w.-]+@[\w.-]+:.*|https?://.*\.git/?")
 _FORGE = re.compile(
-    r"(https://(?:github\.com|gitlab\.com|codeberg\.org)/[^/]+/[^/]+?)(?:(?:/-)?/(?:tree|src/branch)/([^/]+)(?:/(.*))?)?/?"
+    r"(https://(?:github\.com|gitlab\.com|codeberg\.org)/[^/]+/[^/]+?)"
+    r"(?:(?:/-)?/(?:tree|src/branch)/([^/]+)(?:/(.*))?)?/?"
 )
 _GENERIC = frozenset(
-    ["docs", "doc", "documentation", "www", "developer", "developers", "en", "latest", "stable", "api", "guide", "manual", "learn", "index"]
+    "docs doc documentation www developer developers en latest stable api guide manual learn index".split()
 )
 
 

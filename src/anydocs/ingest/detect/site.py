@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
-from os.path import commonprefix
+from posixpath import commonpath
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
@@ -172,7 +172,7 @@ def _base_of(list_url: str, links: list[str]) -> str:
     ]
     if not paths or sum(path.startswith(urlsplit(folder_of(list_url)).path) for path in paths) * 2 >= len(paths):
         return folder_of(list_url)
-    return folder_of(urljoin(list_url, "/") + commonprefix(paths).lstrip("/"))
+    return urljoin(list_url, "/") + f"{commonpath(paths)}/".lstrip("/")
 
 
 def _folder_meant(typed: str, final: str, links: list[str]) -> str:

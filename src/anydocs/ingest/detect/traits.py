@@ -104,7 +104,7 @@ def slug_style(source: Source, fetcher: Fetcher, pages: Sequence[RawPage]) -> di
 
     def ids(page: RawPage) -> set[str]:
         try:
-            return rendered_ids(fetcher, page.url)
+            return rendered_ids(fetcher, page.url)[0]
         except IngestError:
             return linked.get(page_key(page.path).rpartition("/")[2], set())
 

@@ -1,0 +1,217 @@
+import json
+import shutil
+import subprocess
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+
+import httpx
+import pytest
+from mcp import MCPError
+
+from support.product import COMMAND, agent, cli, http_server, refs, request, running
+
+ALL_TOOLS = "answer_question,ingest_doc,refresh_index"
+CALLS = {
+    "search_docs": ({"query": "exit codes"}, "acme/guide/hooks#exit-codes"),
+    "read_doc": ({"path": "acme/b/setup"}, "“curly quotes”"),
+    "grep_docs": ({"pattern": "ninety"}, "acme/changelog"),
+    "list_pages": ({"source": "bolt"}, "bolt/v1/fax"),
+    "list_sources": ({}, "Bolt Cloud"),
+    "answer_question": ({"question": "When is a hook stopped?"}, "ninety seconds"),
+    "ingest_doc": ({"text": "# Note\n\nRemember the milk."}, "notes/note-"),
+    "refresh_index": ({}, "ANYDOCS_INDEX"),
+}
+TYPESCRIPT = Path(__file__).with_name("typescript")
+INITIALIZE = {
+    "jsonrpc": "2.0",
+    "id": 1,
+    "method": "initialize",
+    "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}},
+}
+
+
+def post(url, headers=(), **options):
+    return httpx.post(
+        url,
+        headers={"Accept": "application/json, text/event-stream", **dict(headers)},
+        **options or {"json": INITIALIZE},
+    )
+
+
+@pytest.fixture(params=["stdio", "http"])
+def url(request, words_index, monkeypatch):
+    monkeypatch.setenv("ANYDOCS_INDEX", str(words_index))
+    monkeypatch.setenv("ANYDOCS_TOOLS", ALL_TOOLS)
+    with http_server() if request.param == "http" else nullcontext() as address:
+        yield address
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_the_python_client_lists_and_calls_every_tool(url, mode):
+    with agent(url, mode=mode) as docs:
+        assert list(docs.tools()) == list(CALLS)
+        for tool, (arguments, expected) in CALLS.items():
+            result = docs.result(tool, **arguments)
+            assert (result.is_error, result.structured_content, len(result.content)) == (False, None, 1)
+            assert expected in result.content[0].text
+
+
+@pytest.mark.skipif(not (TYPESCRIPT / "node_modules").is_dir(), reason="run `npm install` in tests/typescript first")
+def test_the_typescript_client_lists_and_calls_every_tool(url):
+    job = {"url": url, "command": COMMAND, "calls": {tool: arguments for tool, (arguments, _) in CALLS.items()}}
+    answer = json.loads(subprocess.check_output(["node", TYPESCRIPT / "client.mjs", json.dumps(job)], timeout=120))
+    assert answer["listed"] == list(CALLS)
+    for tool, (_, expected) in CALLS.items():
+        assert not answer["results"][tool].get("isError")
+        assert expected in answer["results"][tool]["content"][0]["text"]
+
+
+def test_schemas_are_flat_and_annotations_true(words_index):
+    with agent(index=words_index, tools=ALL_TOOLS) as docs:
+        tools = docs.tools()
+    for name, tool in tools.items():
+        assert not {"anyOf", "oneOf", "$ref", "null"} & set(json.dumps(tool.input_schema).split('"'))
+        writes = name in ("ingest_doc", "refresh_index")
+        assert (tool.annotations.read_only_hint, tool.annotations.open_world_hint) == (not writes, writes)
+        assert tool.output_schema is None
+    assert tools["search_docs"].input_schema["properties"]["source"]["enum"] == ["acme", "bolt", "cirrus"]
+    assert {"version", "locale", "tag"} <= tools["search_docs"].input_schema["properties"].keys()
+
+
+def test_the_default_schema_is_small_and_says_when_to_search():
+    with running() as server:
+        instructions = request(server, "initialize")["instructions"]
+        tools = request(server, "tools/list")
+    assert len(json.dumps(tools)) + len(instructions) <= 4000
+    assert len(tools["tools"]) == 5
+    for text in (instructions, tools["tools"][0]["description"]):
+        assert len(text) <= 512
+        assert "Claude Code, OpenAI Codex, Cursor, opencode, xAI" in text
+        assert "before" in text
+
+
+def test_scope_hides_other_sources_everywhere(words_index):
+    with agent(index=words_index, sources=" Acme, ") as docs:
+        tools = docs.tools()
+        seen = [
+            repr(tools),
+            docs.client.instructions,
+            docs.call("list_sources"),
+            docs.search("plugin servers"),
+            docs.call("grep_docs", pattern="plugin servers"),
+            docs.error("read_doc", path="v1/fax"),
+            docs.error("list_pages", source="nope"),
+            repr(docs.do("list_resources")),
+        ]
+        docs.error("search_docs", query="upload", source="bolt")
+        docs.error("answer_question", question="upload")
+    assert "bolt" not in " ".join(seen).lower()
+    assert not {"version", "locale", "tag"} & tools["search_docs"].input_schema["properties"].keys()
+
+
+@pytest.mark.parametrize(
+    ("environ", "cause"),
+    [
+        ({"sources": "nope"}, "valid ids are: acme, bolt, cirrus"),
+        ({"sync": "often"}, "ANYDOCS_SYNC"),
+        ({"tools": "x"}, "ingest_doc"),
+    ],
+)
+def test_a_wrong_setting_stops_the_server(words_index, environ, cause):
+    with running(index=words_index, **environ) as server:
+        out, err = server.communicate(timeout=60)
+    assert (server.returncode, out) == (2, "")
+    assert cause in err
+    assert "Traceback" not in err
+
+
+def test_an_empty_or_damaged_index_is_a_clear_error(words_index, tmp_path):
+    assert "holds no index" in cli("sources", index=tmp_path).stderr
+    copy = shutil.copytree(words_index, tmp_path / "copy")
+    for cut in (len(next(copy.glob("acme-*.db")).read_bytes()) // 2, 0):
+        file = next(copy.glob("acme-*.db"))
+        file.write_bytes(file.read_bytes()[:cut])
+        with agent(index=copy) as docs:
+            assert "cannot be read" in docs.error("search_docs", query="hooks", source="acme")
+            reply = docs.search("telefax")
+            assert refs(reply) == ["bolt/v1/fax"]
+            assert "acme" in reply.partition("\n")[0]
+    (copy / "manifest.json").write_text("{", encoding="utf-8")
+    assert "not a valid manifest" in cli("sources", index=copy).stderr
+
+
+def test_a_downloaded_release_folder_is_served_without_writing_to_it(words_index, tmp_path):
+    copy = shutil.copytree(words_index, tmp_path / "copy", ignore=shutil.ignore_patterns("*.db"))
+    assert "bolt/v1/fax" in cli("search", "telefax", index=copy).stdout
+    assert not list(copy.glob("*.db"))
+
+
+def test_arguments_are_taken_as_models_send_them(docs):
+    assert len(refs(docs.call("search_docs", userQuery="engine", limit="5", source=None, libraryName=None))) == 5
+    assert "It takes: query, source" in docs.error("search_docs", query="x", colour="red")
+    assert "needs `query`" in docs.error("search_docs")
+    assert "a whole number" in docs.error("search_docs", query="x", limit="many")
+
+
+def test_stdout_holds_only_the_protocol_while_the_model_loads(vector_index):
+    with running(index=vector_index) as server:
+        request(server, "initialize")
+        assert not request(server, "tools/call", name="search_docs", arguments={"query": "hooks"})["isError"]
+        assert server.communicate(timeout=30) == ("", "")
+
+
+def test_a_warm_start_imports_no_builder(words_index):
+    with running(
+        command=[sys.executable, "-X", "importtime", "-c", "import anydocs.server.start, anydocs.server.app"]
+    ) as server:
+        imported = {line.rpartition("|")[2].strip() for line in server.communicate(timeout=60)[1].splitlines()}
+    assert "mcp" in imported
+    assert not imported & {"httpx", "lxml", "anydocs.builder", "anydocs.ingest", "numpy"}
+
+
+def test_text_is_utf8_whatever_the_locale(words_index, monkeypatch):
+    for name, value in {
+        "LC_ALL": "C",
+        "PYTHONUTF8": "0",
+        "PYTHONCOERCECLOCALE": "0",
+        "PYTHONIOENCODING": "cp1252",
+    }.items():
+        monkeypatch.setenv(name, value)
+    with running("read", "cirrus/ja/install", index=words_index) as process:
+        assert "設定ファイル" in process.communicate(timeout=60)[0]
+
+
+def test_pages_and_sections_are_resources(words_index):
+    with agent(index=words_index) as docs:
+        templates = [template.uri_template for template in docs.do("list_resource_templates").resource_templates]
+        assert templates == ["anydocs://{source}/{+path}", "anydocs://{source}/{+path}{#anchor}"]
+        listed = docs.do("list_resources").resources
+        assert len(listed) == 20
+        assert [r.name for r in docs.do("list_resources", cursor=listed[11].name).resources] == [
+            r.name for r in listed[12:]
+        ]
+        assert docs.do("read_resource", listed[0].uri).contents[0].text == "# Setup A\n\nFirst way.\n\n"
+        assert docs.do("read_resource", "anydocs://acme/errors#disk").contents[0].text.startswith("## Disk")
+        with pytest.raises(MCPError, match="no page"):
+            docs.do("read_resource", "anydocs://acme/../../secret")
+
+
+def test_http_checks_token_host_origin_and_size(words_index):
+    with http_server("--allowed-host=docs.example", index=words_index, token="right") as url:
+        good = {"Authorization": "Bearer right"}
+        assert post(url).status_code == 401
+        assert post(url, {"Authorization": "Bearer wrong"}).status_code == 401
+        assert post(url, good).status_code == 200
+        assert post(url, good | {"Host": "docs.example"}).status_code == 200
+        assert post(url, good | {"Host": "other.example"}).status_code == 421
+        assert post(url, good | {"Origin": "https://other.example"}).status_code == 403
+        assert post(url, good | {"Content-Type": "application/json"}, content=b" " * 2_200_000).status_code == 413
+        assert httpx.get(url.replace("/mcp", "/health")).json() == {"status": "ok", "sources": 3}
+
+
+@pytest.mark.parametrize("options", [[], ["--token=x"], ["--allowed-host=docs.example"]])
+def test_http_beyond_loopback_needs_a_token_and_hosts(words_index, options):
+    result = cli("serve", "--http", "--host=0.0.0.0", *options, index=words_index)
+    assert result.exit_code == 2
+    assert "needs both a token" in result.stderr
