@@ -289,7 +289,7 @@ def test_a_page_past_a_limit_fails_alone(site, monkeypatch, route, cause):
 def test_an_eight_megabyte_html_page_is_indexed(site):
     body = "".join(f"<h2 id='s{n}'>Part {n}</h2><p>{'Plain words, and more of them. ' * 130}</p>" for n in range(2000))
     site.routes["/docs/page-0.md"] = f"<html><body><main><h1>Large</h1>{body}</main></body></html>"
-    assert site.build("--local").exit_code == 0
+    assert site.build().exit_code == 0
     assert "## Part 1999" in cli("read", "demo/page-0#s1999").stdout
 
 

@@ -143,6 +143,6 @@ def test_a_recipe_reads_its_sites_shape(name, serve, tmp_path):
     (tmp_path / f"{name}.yaml").write_text(
         on_loopback((packaged("sources") / f"{name}.yaml").read_text("utf-8")), "utf-8"
     )
-    result = build(tmp_path, tmp_path / "out", "--local")
+    result = build(tmp_path, tmp_path / "out")
     assert result.exit_code == 0, result.output
     assert [page["path"] for page in cli_json("pages", name, index=tmp_path / "out")["pages"]] == sorted(names)

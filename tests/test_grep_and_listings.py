@@ -51,7 +51,7 @@ def large(tmp_path_factory):
     pages["long.md"] = "# Long\n\n" + "filler " * 400 + "needle " + "filler " * 100 + "\n\n" + "a" * 60 + "!\n"
     pages["huge.md"] = "# Huge\n\n" + "".join(f"## Part {n}\n\n{'Some words. ' * 40}\n\n" for n in range(2200))
     write_source(top / "sources", "big", strategy="folder", entry=str(write_files(top / "pages", pages)))
-    assert build(top / "sources", top / "out", "--local").exit_code == 0
+    assert build(top / "sources", top / "out").exit_code == 0
     with agent(index=top / "out") as connected:
         yield connected
 

@@ -33,7 +33,7 @@ class Options:
     previous: str = ""  # a folder or a release URL; `out` if empty
     vectors: bool = True
     force: bool = False
-    publishable: bool = True  # otherwise packed quickly, with the model left in the cache
+    publishable: bool = True  # otherwise the model is left in the cache
 
 
 def build(
@@ -172,8 +172,7 @@ class _SourceBuild:
             if old:
                 old.close()  # Windows cannot replace an open file
         self._progress("packing")(0, 0)
-        level = packing.RELEASE_LEVEL if self.options.publishable else packing.LOCAL_LEVEL
-        return Entry(summary, packing.pack(file, level), file.stat().st_size, recipe)
+        return Entry(summary, packing.pack(file), file.stat().st_size, recipe)
 
     def _progress(self, stage: str) -> Callable[[int, int], None]:
         return lambda done, total: self.watcher.step(self.source.id, stage, done, total)

@@ -27,7 +27,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--previous", default="", metavar="DIR_OR_URL", help="The build to start from.  [default: --out]")
 @click.option("--no-vectors", is_flag=True, help="Index words only, without the model.")
 @click.option("--force", is_flag=True, help="Fetch and embed everything again.")
-@click.option("--local", is_flag=True, help="For this machine only: pack quickly, and leave the model in the cache.")
+@click.option("--local", is_flag=True, help="For this machine only: leave the model in the cache.")
 @click.option("--json", "as_json", is_flag=True, help="Print the summaries as JSON.")
 @click.version_option(package_name="anydocs")
 def main(

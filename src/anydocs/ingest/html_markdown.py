@@ -104,7 +104,7 @@ def _tab_sets(content: HtmlElement) -> list[tuple[list[HtmlElement], list[HtmlEl
 
 def _flatten_code(block: HtmlElement) -> None:
     """Highlighters mark lines with elements, and name the language on the block or near it."""
-    near = [*block.findall("code"), block, *list(block.iterancestors())[:3]]
+    near = [*block.findall("code"), block, *list(block.iterancestors())[:6]]
     names = (
         e.get("data-language") or e.get("language") or "".join(_LANGUAGE.findall(e.get("class", ""))[:1]) for e in near
     )

@@ -8,16 +8,15 @@ from anydocs import files
 from anydocs.errors import ReleaseError
 from anydocs.release.manifest import Asset, Entry
 
-RELEASE_LEVEL = 19
-LOCAL_LEVEL = 1  # for builds that nobody downloads
+_LEVEL = 12  # level 19 saves 7% and takes twelve times as long
 _WINDOW_LOG = 27  # versions of one page lie far apart; this is the most that decoders accept by default
 
 
-def pack(index: Path, level: int) -> Asset:
+def pack(index: Path) -> Asset:
     packed = index.with_name(f"{index.name}.zst")
     size = index.stat().st_size
     options = zstandard.ZstdCompressionParameters.from_level(
-        level, source_size=size, window_log=_WINDOW_LOG, enable_ldm=True
+        _LEVEL, source_size=size, window_log=_WINDOW_LOG, enable_ldm=True
     )
     with files.replacing(packed) as draft, index.open("rb") as source, draft.open("wb") as target:
         zstandard.ZstdCompressor(compression_params=options).copy_stream(source, target, size=size)
