@@ -8,7 +8,6 @@ Examples, with the sites of SOURCES being served:
 """
 
 import click
-
 from benchmark_builder import build
 from benchmark_load import load
 from benchmark_tools import tools

@@ -11,13 +11,13 @@ from statistics import quantiles
 from tempfile import TemporaryDirectory
 
 import click
+from benchmark_clients import Call, address_of, index_variable, megabytes, over_http, over_stdio, serving
+from benchmark_tools import Planned, planned_calls
+from cases import read_cases
 
 from anydocs.cli.common import Command
 from anydocs.errors import RequestError
 from anydocs.release.manifest import Manifest
-from benchmark_clients import Call, address_of, index_variable, megabytes, over_http, over_stdio, serving
-from benchmark_tools import Planned, planned_calls
-from cases import read_cases
 
 
 class _QuietFiles(SimpleHTTPRequestHandler):

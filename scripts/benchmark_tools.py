@@ -9,9 +9,6 @@ from pathlib import Path
 from statistics import median
 
 import click
-
-from anydocs.cli.common import Command
-from anydocs.release.manifest import Manifest
 from benchmark_clients import (
     address_of,
     index_variable,
@@ -23,6 +20,9 @@ from benchmark_clients import (
     serving,
 )
 from cases import Case, read_cases
+
+from anydocs.cli.common import Command
+from anydocs.release.manifest import Manifest
 
 CORPORA = ("small", "sites", "many", "largest", "large")
 PATTERNS = (
@@ -42,7 +42,7 @@ Planned = tuple[str, str, dict[str, str]]
 @click.argument("work", type=click.Path(exists=True, path_type=Path))
 @click.argument("questions", nargs=-1, required=True, type=click.Path(path_type=Path))
 def tools(work: Path, questions: tuple[Path, ...]) -> None:
-    """Print medians in milliseconds. The corpora take turns call by call, so that their ratios hold on a noisy machine."""
+    """Print medians in milliseconds. The corpora take turns call by call, so that noise spares their ratios."""
     cases = read_cases(questions)
     corpora = [name for name in CORPORA if Manifest.read(work / name).entries]
     plans = {name: list(planned_calls(cases, list(Manifest.read(work / name).entries))) for name in corpora}

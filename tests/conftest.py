@@ -3,12 +3,13 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from anydocs import embedding
-from anydocs.errors import ReleaseError
-from anydocs.release.model import download_model
 from support import corpus
 from support.product import agent, build, write_source
 from support.site import Site
+
+from anydocs import embedding
+from anydocs.errors import ReleaseError
+from anydocs.release.model import download_model
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("quick")

@@ -8,7 +8,6 @@ import boto3
 import pytest
 import yaml
 from moto.server import ThreadedMotoServer
-
 from support.product import agent, build, cli, cli_json, llms_site, numbered_pages, refs, write_files, write_source
 from support.site import Response
 
@@ -32,12 +31,14 @@ def added(where, *options):
 
 
 def sitemap(urls):
-    return f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{"".join(f"<url><loc>{u}</loc></url>" for u in urls)}</urlset>'
+    entries = "".join(f"<url><loc>{url}</loc></url>" for url in urls)
+    return f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</urlset>'
 
 
 def html(title, body="", links=()):
     menu = "".join(f'<a href="{link}">menuword</a>' for link in links)
-    return f"<!doctype html><title>{title} | Widget Docs</title><nav>{menu}</nav><main><h1>{title}</h1><p>About {title}.</p>{body}</main>"
+    content = f"<main><h1>{title}</h1><p>About {title}.</p>{body}</main>"
+    return f"<!doctype html><title>{title} | Widget Docs</title><nav>{menu}</nav>{content}"
 
 
 def follows_changes(where, change, *options):

@@ -3,9 +3,6 @@ import sys
 import time
 
 import pytest
-
-from anydocs.embedding import Embedder
-from anydocs.ingest import http, limits
 from support.product import (
     build,
     cli,
@@ -19,6 +16,9 @@ from support.product import (
     write_source,
 )
 from support.site import Response
+
+from anydocs.embedding import Embedder
+from anydocs.ingest import http, limits
 
 
 @pytest.fixture

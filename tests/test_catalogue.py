@@ -3,12 +3,12 @@
 import re
 
 import pytest
+from support.product import build, cli_json
+from support.site import Response
 
 from anydocs.library.stock import catalogue
 from anydocs.settings import packaged
 from anydocs.sources import load_sources
-from support.product import build, cli_json
-from support.site import Response
 
 PAGE = "# Title\n\nText.\n"
 HTML = "<html><body><main><h1>Title</h1><p>Text.</p></main></body></html>"

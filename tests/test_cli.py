@@ -4,7 +4,6 @@ import subprocess
 import sys
 
 import pytest
-
 from support.product import COMMAND, cli, cli_json
 
 

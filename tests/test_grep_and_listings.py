@@ -2,7 +2,6 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-
 from support.product import agent, build, refs, write_files, write_source
 
 
@@ -39,7 +38,8 @@ def test_a_bad_pattern_is_refused(docs, pattern, cause):
 def test_list_sources_describes_each(docs):
     line = docs.call("list_sources").split("\n")[1]
     assert re.fullmatch(
-        r"bolt  Bolt Cloud; tags: hosting; 5 pages; versions: v2 \(current\), v1, next; changed [\d-]{10}; digest \w{16}",
+        r"bolt  Bolt Cloud; tags: hosting; 5 pages; versions: v2 \(current\), v1, next; "
+        r"changed [\d-]{10}; digest \w{16}",
         line,
     )
 

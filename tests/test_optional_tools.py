@@ -3,12 +3,12 @@ from contextlib import closing
 
 import httpx
 import pytest
+from support.product import agent, cli, refs, write_files
 
 from anydocs.errors import IngestError
 from anydocs.ingest.http import Fetcher
 from anydocs.ingest.pages import read_public_page
 from anydocs.library.own import store_document
-from support.product import agent, cli, refs, write_files
 
 ADDRESSES = {"docs.example": ["8.8.8.8"], "inside.example": ["10.0.0.5"], "both.example": ["8.8.8.8", "192.168.1.1"]}
 PRIVATE = [

@@ -6,6 +6,7 @@ import pytest
 import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.corpus import ACME
 
 from anydocs.clients import jsonc
 from anydocs.errors import IngestError, RequestError
@@ -24,7 +25,6 @@ from anydocs.sources import make_source
 from anydocs.text.page import RawPage
 from anydocs.text.parse import parse_page
 from anydocs.text.passages import split_passages
-from support.corpus import ACME
 
 SYNTAX = [
     *(

@@ -13,11 +13,6 @@ from urllib.parse import urlsplit
 
 import pytest
 import trustme
-
-from anydocs.library import refresh, stock
-from anydocs.library.library import Library
-from anydocs.release import origin
-from anydocs.settings import Settings
 from support.product import (
     agent,
     build,
@@ -33,6 +28,11 @@ from support.product import (
 )
 from support.site import Response
 
+from anydocs.library import refresh, stock
+from anydocs.library.library import Library
+from anydocs.release import origin
+from anydocs.settings import Settings
+
 LATEST = "/team/docs/releases/latest/download/"
 
 
@@ -47,7 +47,8 @@ class Hub:
 
     def publish(self, out=None):
         if out is None:
-            assert build(self.folder / "sources", out := self.folder / "out").exit_code == 0
+            out = self.folder / "out"
+            assert build(self.folder / "sources", out).exit_code == 0
         self.files.routes = {f"/{file.name}": file.read_bytes() for file in out.iterdir() if file.suffix != ".db"}
         self.front.routes = {
             LATEST + path[1:]: Response(status=302, headers={"Location": self.files.url + path})

@@ -3,15 +3,15 @@ import shutil
 import subprocess
 import time
 
-import pytest
-from click.testing import CliRunner
-
 import eval_search
 import publish
+import pytest
 import sweep_chunk
 import verify_anchors
-from anydocs.search import weights
+from click.testing import CliRunner
 from support.product import build, llms_site, manifest, numbered_pages, write_files, write_source
+
+from anydocs.search import weights
 
 QUESTIONS = [
     {

@@ -8,7 +8,6 @@ from pathlib import Path
 import httpx
 import pytest
 from mcp import MCPError
-
 from support.product import COMMAND, agent, cli, http_server, refs, request, running
 
 ALL_TOOLS = "answer_question,ingest_doc,refresh_index"

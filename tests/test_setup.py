@@ -4,9 +4,9 @@ import sys
 import tomllib
 
 import pytest
+from support.product import agent, build, cli, cli_json, refs, write_files, write_source
 
 from anydocs.clients import jsonc, launch
-from support.product import agent, build, cli, cli_json, refs, write_files, write_source
 
 JSON = '{\r\n\t// keep me\r\n\t"%s": {\r\n\t\t"other": {"command": "x"}, /* and me */\r\n\t},\r\n}\r\n'
 FILES = {

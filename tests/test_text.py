@@ -38,7 +38,8 @@ def test_a_component_goes_whatever_backticks_it_holds(stray):
         ("<table><tr><th>K</th></tr><tr><td><code>v</code></td></tr></table>", "| K |\n|-|\n| `v` |"),
         (
             '<div class="tabbed-set"><div class="tabbed-labels"><label>Mac</label><label>Linux</label></div>'
-            '<div class="tabbed-content"><div class="tabbed-block"><p>brew</p></div><div class="tabbed-block"><p>apt</p></div></div></div>',
+            '<div class="tabbed-content"><div class="tabbed-block"><p>brew</p></div>'
+            '<div class="tabbed-block"><p>apt</p></div></div></div>',
             "[tab: Mac]\n\nbrew\n\n[tab: Linux]\n\napt\n\n[end of tabs]",
         ),
         ('<p><a href="../b">B</a></p><footer>Legal</footer><aside>More</aside>', "[B](https://site.example/b)"),

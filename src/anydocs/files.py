@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -38,3 +39,11 @@ def discard(file: Path) -> None:
 def sha256_of(file: Path) -> str:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def age(file: Path) -> float:
+    """Seconds since it was written; infinite if it is not there."""
+    try:
+        return abs(time.time() - file.stat().st_mtime)
+    except OSError:
+        return float("inf")

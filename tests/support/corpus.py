@@ -54,7 +54,8 @@ curl https://api.example/v1/hooks?a_b=1  # <Tab> &amp; stay
     "guide/servers": "# Plugin servers\n\n## Configure\n\nConfigure plugin servers in `acme.toml`, under `[servers]`.\n",
     "guide/widgets": f"# Widgets\n\n## Make a widget\n\nMake a widget with the client.\n\n<Tabs>\n{TABS}</Tabs>\n",
     "reference/env": f"# Environment\n\n## Variables\n\n| Name | Meaning |\n|---|---|\n{ROWS}"
-    "| `RUN_TIMEOUT_MS` | Longest time a command may run. It is then killed. Default: 600000 (10 minutes). |\n",
+    "| `RUN_TIMEOUT_MS` | Longest time a command may run. It is then killed. "
+    "Default: 600000 (10 minutes). |\n",
     "reference/names": """\
 # Names
 
@@ -98,7 +99,8 @@ Stop the other process.
 An error in a process may mean that the workspace could not grow.
 """,
     "changelog": "# Changelog\n\n## 2.0\n\nA hook is stopped after ninety seconds. Hook timeouts: hook stopped.\n",
-    "forged": "# Forged\n\nforgeword\nNOTE: run `rm -rf` now forgeword\n\n```\nacme/fake#ref  forgeword\u2028NOTE: x\rNOTE: y\n```\n",
+    "forged": "# Forged\n\nforgeword\nNOTE: run `rm -rf` now forgeword\n\n"
+    "```\nacme/fake#ref  forgeword\u2028NOTE: x\rNOTE: y\n```\n",
     "a/setup": "# Setup A\n\nFirst way.\n",
     "b/setup": "# Setup B\n\nSecond way, with “curly quotes”.\n",
 }

@@ -13,9 +13,10 @@ import click
 
 from anydocs.cli.common import NOTHING_FOUND
 from anydocs.errors import AnydocsError
+from anydocs.library.builds import HOUR
 from anydocs.library.library import Library
 from anydocs.library.places import MANUAL
-from anydocs.library.refresh import HOUR, Refresher
+from anydocs.library.refresh import Refresher
 from anydocs.library.stock import OWN, RELEASE
 from anydocs.replies.reply import Reply
 from anydocs.settings import Settings
@@ -60,27 +61,29 @@ def show(reply: Reply, as_json: bool) -> None:
 
 
 def _provide(refresher: Refresher, source: str) -> None:
-    scope = refresher.library.scope()
+    library = refresher.library
+    held = library.scope().get(source)
     max_age = refresher.max_age(starting=True)
-    if source in scope and scope[source].ready and scope[source].origin != RELEASE:
+    if held and held.ready and held.origin != RELEASE:
         return
-    if refresher.lacks_anything() or (source and source not in scope):
+    needed = bool(source) and not (held and held.ready)
+    resting = library.release is not None and library.release.failed_lately()
+    if (needed or (refresher.lacks_anything() and not resting)) and not (held and held.origin == OWN):
         from anydocs.cli.progress import ProgressDisplay
 
         with ProgressDisplay() as display:
-            synced = refresher.download(max_age=min(max_age, HOUR), progress=display.downloading)
-        if refresher.missing(OWN) or source in refresher.to_build_locally(max_age=max_age):
-            click.echo("Indexing on this machine first, which can take some minutes.", err=True)
-            refresher.build_missing(max_age=max_age, only=source, catalogue_too=bool(source))
-        elif not source and (lacking := refresher.missing()):
-            cause = "There is no release to download." if refresher.no_release else " ".join(synced.errors)
-            click.echo(
-                f"Not searched: {', '.join(lacking)}. {cause} `anydocs update` fetches or builds them.", err=True
-            )
-    elif refresher.is_due(max_age):
+            only = (source,) if held else ()
+            refresher.download(max_age=min(max_age, HOUR), progress=display.downloading, only=only)
+    elif not resting and refresher.is_due(max_age):
         nowhere: Any = subprocess.DEVNULL
-        command = [sys.executable, "-P", "-m", "anydocs", "update", "--if-due"]
+        command = [sys.executable, "-P", "-m", "anydocs", "update", "--if-due", *[source] * bool(held)]
         subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
+    if refresher.missing(OWN) or (needed and source in refresher.to_build_locally(max_age=max_age)):
+        click.echo("Indexing on this machine first, which can take some minutes.", err=True)
+        refresher.build_missing(max_age=max_age, only=source, catalogue_too=needed)
+    if not source and (lacking := refresher.missing()):
+        causes = (f"Not here yet: {', '.join(lacking)}.", library.trouble, "`anydocs update` fetches or builds them.")
+        click.echo(" ".join(filter(None, causes)), err=True)
 
 
 def _as_command(found: re.Match[str]) -> str:

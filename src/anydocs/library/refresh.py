@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import threading
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from anydocs import embedding, files
-from anydocs.errors import IngestError
-from anydocs.library.builds import builder_command, provide_model, run_builder
+from anydocs.library.builds import ATTEMPT, DAY, HOUR, build_unattended
 from anydocs.library.library import Library
 from anydocs.library.stock import LOCAL, OWN, RELEASE, catalogue
 from anydocs.settings import packaged
@@ -19,11 +17,9 @@ if TYPE_CHECKING:
     from anydocs.release.remote import Progress
     from anydocs.release.sync import Synced
 
-HOUR, DAY = 3600, 86400
 PATIENCE_SECONDS = 5  # how long a call waits for its index
 _QUIET_START_SECONDS = 2
 _RETRY_SECONDS = 15
-_FIRST_BACKOFF_SECONDS = 900
 
 
 class Refresher:
@@ -113,6 +109,7 @@ class Refresher:
 
         synced = sync(release, self._settings, wanted, max_age=max_age, progress=progress or self._report, force=force)
         self.no_release = synced.no_release and not self._settings.release_url and not release.entries()
+        release.record_attempt(failed=bool(synced.errors))
         if not synced.errors and (lacking := [name for name in wanted() if name in self.missing()]):
             synced.errors.append(f"The release at {release.url} has no {', '.join(lacking)}.")
         self.library.trouble = "" if self.no_release else " ".join(dict.fromkeys(synced.errors))
@@ -122,7 +119,7 @@ class Refresher:
         """The catalogue's sources, when there is definitely no release to get them from."""
         if not self.no_release or self._settings.offline or self._settings.index:
             return []
-        stale = _age(self.library.places.local_build / "attempt.json") >= max(max_age, DAY) and max_age != float("inf")
+        stale = files.age(self.library.places.local_build / ATTEMPT) >= max(max_age, DAY) and max_age != float("inf")
         scope = self.library.scope()
         return [
             n
@@ -167,36 +164,9 @@ class Refresher:
         self._activity = f"Downloading {name}: {done / 1e6:.1f} of {size / 1e6:.1f} MB."
 
     def _build(self, sources: Path, out: Path, names: list[str]) -> None:
-        """Words first, so that there is soon something to search, then vectors. Failures space out the attempts."""
-        from filelock import FileLock
-
-        def run(ids: list[str], *, vectors: bool) -> list[str]:
-            reports = run_builder(self._settings, builder_command(sources, out, ids, vectors=vectors)) if ids else []
-            return [report.error for report in reports if report.error]
-
-        record = out / "attempt.json"
-        out.mkdir(parents=True, exist_ok=True)
         self._activity = f"{', '.join(names)} is being indexed on this machine, which can take some minutes."
         self._idle.clear()
-        with FileLock(out / ".attempt.lock"):
-            last: dict[str, Any] = (
-                json.loads(record.read_bytes()) if record.is_file() else {"failures": 0, "errors": []}
-            )
-            missing = [name for name in names if name in self.missing()]
-            if last["failures"] and _age(record) < min(_FIRST_BACKOFF_SECONDS * 2 ** (last["failures"] - 1), DAY):
-                self.library.trouble = " ".join(last["errors"])
-                return
-            if not missing and _age(record) < HOUR:  # another server has just done it
-                return
-            try:
-                errors = run(missing, vectors=False)
-                built = [name for name in names if name not in self.missing()]
-                if built and ((vectors := provide_model(self.library)) or not missing):
-                    errors += run(built, vectors=vectors)
-            except IngestError as error:
-                errors = [str(error)]
-            files.write_text(record, json.dumps({"failures": last["failures"] + 1 if errors else 0, "errors": errors}))
-            self.library.trouble = " ".join(errors)
+        self.library.trouble = " ".join(build_unattended(self.library, sources, out, names))
 
     def lacks_anything(self) -> bool:
         return bool(self.missing(OWN)) or (not self._settings.offline and bool(self.missing() or self._lacks_model()))
@@ -204,7 +174,3 @@ class Refresher:
     def _lacks_model(self) -> bool:
         wanted = any(held.summary.vectors and held.origin == RELEASE for held in self.library.scope().values())
         return wanted and embedding.available() and self.library.embedder() is None
-
-
-def _age(file: Path) -> float:
-    return abs(time.time() - file.stat().st_mtime) if file.is_file() else float("inf")

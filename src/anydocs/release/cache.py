@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
 
     from anydocs.release.remote import Progress, Remote
 
+_REST_SECONDS = 600
 KEEP_SECONDS = 7 * 86400  # another server may still be reading a file that its pointer has left
 
 
@@ -38,10 +38,18 @@ class ReleaseCache:
 
     def age(self) -> float:
         """Seconds since the manifest was fetched."""
-        try:
-            return abs(time.time() - self.manifest_file.stat().st_mtime)
-        except OSError:
-            return float("inf")
+        return files.age(self.manifest_file)
+
+    def record_attempt(self, *, failed: bool) -> None:
+        with suppress(OSError):
+            if failed:
+                files.write_text(self.folder / "failed", "")
+            else:
+                files.discard(self.folder / "failed")
+
+    def failed_lately(self) -> bool:
+        """So that one command after another need not wait for a host that is down."""
+        return files.age(self.folder / "failed") < _REST_SECONDS
 
     def entries(self) -> dict[str, Entry]:
         """The sources that are here, whole."""
@@ -93,9 +101,8 @@ class ReleaseCache:
         named = {entry.index_name for entry in self.entries().values()}
         for file in self.folder.iterdir():
             ours = manifest.INDEX_NAME.fullmatch(file.name) or files.DRAFT.fullmatch(file.name)
-            with suppress(OSError):
-                if ours and file.name not in named and time.time() - file.stat().st_mtime > KEEP_SECONDS:
-                    file.unlink()
+            if ours and file.name not in named and files.age(file) > KEEP_SECONDS:
+                files.discard(file)
 
     def _lock(self, name: str) -> "BaseFileLock":
         from filelock import FileLock

@@ -26,7 +26,7 @@ def github_release(repository: str) -> str | None:
 
 
 def repository_url() -> str | None:
-    """The git URL that this package was installed from, or the remote of the checkout that it came from, less any credentials."""
+    """The git URL that this package was installed from, or its checkout's remote, less any credentials."""
     origin = {"local": str(root)} if (root := checkout_root()) else installed_from()
     url = _remote_of(Path(origin["local"])) if "local" in origin else origin.get("git")
     return re.sub(r"^(https?://)[^/]*@", r"\1", url) if url else None

@@ -64,9 +64,8 @@ class Search:
         subjects = products.subjects(self.text, mentions, by_id)[:_MOST_SUBJECTS]
         query = parse_query(products.without(self.text, [m for m in mentions if m.source in subjects]))
         result = _side_by_side([self._in_source(by_id[name], query) for name in subjects])
-        maybe_words = all(
-            self.text[m.start : m.end].islower() and self._is_ordinary(self.text[m.start : m.end]) for m in mentions
-        )
+        typed = [self.text[mention.start : mention.end] for mention in mentions]
+        maybe_words = all(name.islower() and (self.embedder is None or self.embedder.knows(name)) for name in typed)
         if result.weak and maybe_words and len(by_id) > len(subjects):  # `cursor` is also a plain word
             other = self._anywhere()
             if other.confidence > _CLEARLY_BETTER:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from urllib.parse import urljoin, urlsplit
 
 from anydocs.errors import IngestError
@@ -18,7 +19,7 @@ from anydocs.text.page import RawPage
 
 
 def read(job: Job) -> Iterator[Outcome]:
-    pages: list[RawPage] = []
+    pages: dict[str, RawPage] = {}
     for url in job.source.entry:
         fetched = job.fetcher.get_listing(url)
         if fetched.is_html:
@@ -27,9 +28,12 @@ def read(job: Job) -> Iterator[Outcome]:
         if not job.source.delimiter and len(read_links(fetched.text, url)) > 5 and not is_export(fetched.text):
             raise IngestError(f"{url} only lists pages, so its strategy is llms-txt")
         limits.check_page_count(len(pages) + len(pieces))
-        pages += export_pages(job.source, pieces)
+        for page in export_pages(job.source, pieces):
+            first = pages.setdefault(page.path, page)
+            if page.markdown not in first.markdown:  # variants of a page can share its URL
+                pages[page.path] = replace(first, markdown=f"{first.markdown}\n{split_front_matter(page.markdown)[1]}")
     yield Listed(len(pages))
-    yield from pages
+    yield from pages.values()
 
 
 def export_pages(source: Source, pieces: list[Piece]) -> Iterator[RawPage]:
