@@ -33,6 +33,7 @@ SECOND_PASS_ONLY = (
     "quoted",
     "heading_asked",
     "title_asked",
+    "name_asked",
     "opens_section",
     "links",
 )
@@ -100,7 +101,7 @@ def confidence_weights(searches: Sequence[tuple[Case, Result]]) -> dict[str, flo
     choices = [
         Choice([result.signals, {}], [bool(case.pages), not case.pages]) for case, result in searches if result.hits
     ]
-    found = fit(choices, _names(choices), penalty=0.3, fixed={})
+    found = fit(choices, _names(choices), penalty=0.3, fixed={"quoted": FIXED["quoted"] * 2})
     covered = [weights.total(found, choice.options[0]) for choice in choices if choice.right[0]]
     return found | {"bias": round(found["bias"] - float(np.quantile(covered, FALSE_ALARMS)), 2)}
 

@@ -10,8 +10,10 @@ from pathlib import Path
 
 import click
 
+from anydocs.builder.build import Options, build
 from anydocs.builder.previous import Previous
 from anydocs.cli.common import Command
+from anydocs.cli.progress import ProgressDisplay
 from anydocs.errors import AnydocsError, ConfigError, ReleaseError
 from anydocs.release.manifest import MODEL_ASSETS, NAME, Manifest
 from anydocs.release.model import copy_model, download_model
@@ -33,6 +35,22 @@ def main() -> None:
 def plan(sources: Path) -> None:
     """Print the job matrix, for $GITHUB_OUTPUT. A file that cannot be read gets a job too, which fails."""
     click.echo(f"ids={json.dumps(_ids(sources))}")
+
+
+@main.command(cls=Command)
+@click.argument("source_id")
+@_sources_option
+@click.option("--parts", type=_FOLDER, required=True)
+@click.option("--previous", required=True, help="The latest release.")
+def part(source_id: str, sources: Path, parts: Path, previous: str) -> None:
+    """Build one source alone, into its own folder below `--parts`."""
+    recipes, errors = load_sources(sources)
+    if source_id not in recipes:
+        raise errors.get(source_id) or ConfigError(f"There is no source {source_id!r} in {sources}.")
+    with ProgressDisplay() as display:
+        options = Options(parts / source_id, previous, publishable=False, complete=False)
+        (report,) = build([recipes[source_id]], options, Settings.from_environ(), display)
+    sys.exit(bool(report.error))
 
 
 @main.command(cls=Command)
@@ -94,12 +112,12 @@ def _ids(folder: Path) -> list[str]:
 def _origin(name: str, parts: Path, last: Previous, out: Path, settings: Settings) -> Previous | None:
     """The job's own build; or the last release, if the job left no sound file."""
     try:
-        part = Previous(str(parts / name), settings)
-        part.fetch_packed(part.manifest.entries[name], out)
+        built = Previous(str(parts / name), settings)
+        built.fetch_packed(built.manifest.entries[name], out)
     except (AnydocsError, OSError, KeyError):
         print(f"{name} was not built this time.", file=sys.stderr)
         return last if name in last.manifest.entries else None
-    return part
+    return built
 
 
 def _run(*command: str) -> str:

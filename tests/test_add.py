@@ -276,3 +276,26 @@ def test_a_catalogue_id_comes_from_the_release(serve, tmp_path, monkeypatch):
         assert refs(docs.search("bananas"))[0] == "ruff/b"
     assert cli("remove", "ruff").exit_code == 0
     assert "ruff" not in cli("sources").stdout
+
+
+def test_ordinary_folders_and_odd_names_all_keep_their_pages(tmp_path):
+    names = ["it/notes.md", "hr/notes.md", "2024-01-15/notes.md", "2024-02-15/notes.md", "my\u00a0note.md"]
+    assert "my note" in added(write_files(tmp_path, {name: f"# Budget\n\nFor {name}." for name in names}))
+    assert len(refs(cli("search", "budget", "-s", "mine").stdout)) == 5
+
+
+def test_a_login_page_is_neither_added_nor_taken_for_a_removal(serve):
+    login = Response(status=302, headers={"Location": "/login"})
+    site = serve(llms_site(numbered_pages(4)) | {"/login": '<html><input type="password"></html>', "/private/": login})
+    assert "needs --header" in cli("add", f"{site.url}/private/").stderr
+    added(f"{site.url}/docs/")
+    site.routes |= {"/docs/page-0.md": login, "/docs/page-1.md": login}
+    assert cli("update").exit_code == 2
+    assert len(cli_json("pages", "mine")["pages"]) == 4
+
+
+def test_feed_records_are_told_apart_by_id_or_query_and_an_empty_one_is_left_out(tmp_path):
+    records = [{"id": n, "source": "wiki", "content": "Text" * n} for n in range(3)]
+    records += [{"url": f"https://kb.example/article?id={n}", "text": "Text"} for n in (7, 8)]
+    feed = write_files(tmp_path, {"feed": "\n".join(map(json.dumps, records))}) / "feed"
+    assert list(added(feed)) == ["1", "2", "article/id-7", "article/id-8"]

@@ -13,6 +13,7 @@ from support.product import (
     numbered_pages,
     refs,
     running,
+    write_files,
     write_source,
 )
 from support.site import Response
@@ -321,3 +322,45 @@ def test_private_headers_reach_their_origin_only_and_are_never_written(site, ser
     assert not any("x-key" in request.headers for request in elsewhere.requests)
     written = [file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()]
     assert not any(b"s3cr3t" in data for data in [*written, result.output.encode()])
+
+
+def test_links_written_for_a_folder_url_and_changelog_entries_are_understood(site):
+    entries = (
+        '<Update label="2.1.7" description="May 1">\n  Faster.\n</Update>\n<Update label="2.1.8">\n  Safer.\n</Update>'
+    )
+    site.routes |= llms_site(
+        {"a/b": "# B\n\nSee [C](../c) and [log](../../changelog).", "a/c": "# C", "changelog": entries}
+    )
+    site.describe(slug_style="collapse")
+    site.build()
+    assert "See [C](demo/a/c) and [log](demo/changelog)." in cli("read", "demo/a/b").stdout
+    assert refs(cli("search", "what changed in release 2.1.8").stdout)[0] == "demo/changelog#2-1-8"
+
+
+def test_only_with_previous_gives_a_complete_release(site, tmp_path):
+    site.describe("other")
+    site.build()
+    build(tmp_path / "sources", tmp_path / "next", "--only=demo", "--previous", tmp_path / "out")
+    assert manifest(tmp_path / "next") == manifest(tmp_path / "out")
+    assert len(list((tmp_path / "next").glob("*.zst"))) == 2
+
+
+def test_someone_elses_manifest_is_not_built_over(site, tmp_path):
+    write_files(tmp_path / "out", {"manifest.json": '{"name": "my app"}'})
+    assert "not anydocs' own" in site.build().stderr
+    assert (tmp_path / "out" / "manifest.json").read_bytes() == b'{"name": "my app"}'
+
+
+def test_several_folders_keep_files_of_the_same_name(site, tmp_path):
+    write_files(tmp_path, {"sales/a.md": "# A", "legal/a.md": "# B", "other/a.md": "# C"})
+    site.describe(strategy="folder", entry=["../sales", "../legal"])
+    site.build()
+    assert paths() == ["legal/a", "sales/a"]
+
+
+def test_links_are_read_however_a_list_writes_them(site):
+    forms = "- [a](page-0.md), [b](page-1.md)\n| [c](page-2.md) | x |\n"
+    forms += "### [d](page-3.md)\n1. <a href='page-4.md'>e</a>\n- [f](my page.md)"
+    site.routes |= {"/docs/llms.txt": forms, "/docs/my page.md": "# Mine"}
+    site.build()
+    assert paths() == ["my page", *numbered_pages(5)]

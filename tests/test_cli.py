@@ -61,3 +61,9 @@ def test_the_shell_completes_source_ids():
     assert "_ANYDOCS_COMPLETE" in cli("completion", "zsh").stdout
     asking = {"_ANYDOCS_COMPLETE": "bash_complete", "COMP_WORDS": "anydocs search -s b", "COMP_CWORD": "3"}
     assert subprocess.check_output(COMMAND, env=os.environ | asking, text=True).strip() == "plain,bolt"
+
+
+def test_with_no_index_yet_a_miss_is_not_passed_off_as_an_answer():
+    result = cli("search", "zebras", index="")
+    assert result.exit_code == 2
+    assert "not here yet: claude-code" in result.stderr

@@ -90,3 +90,10 @@ def test_a_catastrophic_regex_is_stopped_while_other_calls_go_on(large):
             answered += bool(large.search("needle"))
     assert "deadline" in slow.result()
     assert answered > 5
+
+
+@pytest.mark.parametrize(
+    ("pattern", "ref"), [("C++", "acme/reference/names#compilers"), ("hooks?a_b=1", "acme/guide/hooks#slow-ones")]
+)
+def test_grep_takes_what_was_meant_as_text(docs, pattern, ref):
+    assert refs(docs.call("grep_docs", pattern=pattern)) == [ref]

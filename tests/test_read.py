@@ -78,7 +78,7 @@ def test_tabs_show_one_language_and_name_the_others(docs):
     assert "[Also in python, go, java, ruby:" in reply
     in_go = docs.read("acme/guide/widgets#make-a-widget", query="Go")
     assert "client.MakeWidget(14)" in in_go
-    assert "make_widget" not in in_go
+    assert not re.search("make_widget|makeWidget", in_go)
 
 
 def test_a_link_in_a_page_reads_back(docs):
@@ -97,3 +97,10 @@ def test_a_wrong_name_gives_the_nearest(docs):
 
 def test_an_old_version_is_labelled(docs):
     assert docs.read("bolt/v1/limits").partition("\n")[0].endswith("[version v1, not current]")
+
+
+def test_a_folder_or_a_mistyped_key_leads_on(docs):
+    assert 'list_pages(source="acme", prefix="guide/")' in docs.error("read_doc", path="acme/guide")
+    nearest = refs(docs.error("read_doc", path="acme/reference/env", section="RUN_TIMOUT"))[0]
+    assert "600000" in docs.read(nearest)
+    assert refs(docs.error("read_doc", path="servers")) == ["acme/guide/servers", "bolt/servers"]

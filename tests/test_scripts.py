@@ -107,7 +107,9 @@ def test_the_workflow_publishes_on_change_only_and_keeps_a_failed_source(serve, 
         [],
     )
     for name in ("one", "two"):
-        sources = write_source(tmp_path / "sources", name, strategy="llms-txt", entry=f"{site.url}/{name}/llms.txt")
+        sources = write_source(
+            tmp_path / "sources", name, strategy="llms-txt", entry=f"{site.url}/{name}/llms.txt", vectors=False
+        )
 
     def gh(*command):
         tags.append(command[3])
@@ -116,26 +118,14 @@ def test_the_workflow_publishes_on_change_only_and_keeps_a_failed_source(serve, 
         }
 
     def workflow():
+        words = ["--sources", sources, "--parts", tmp_path / "parts", "--previous", latest.url]
         for folder in ("parts", "release"):
             shutil.rmtree(tmp_path / folder, ignore_errors=True)
         ids = json.loads(run(publish, "plan", "--sources", sources).stdout.removeprefix("ids="))
-        statuses = [
-            build(sources, tmp_path / "parts" / name, "--only", name, "--previous", latest.url).exit_code
-            for name in ids
-        ]
+        statuses = [run(publish, "part", name, *words).exit_code for name in ids]
         for name in (name for name, status in zip(ids, statuses, strict=True) if status):
             shutil.rmtree(tmp_path / "parts" / name)  # a failed job uploads nothing
-        words = [
-            "--sources",
-            sources,
-            "--parts",
-            tmp_path / "parts",
-            "--previous",
-            latest.url,
-            "--out",
-            tmp_path / "release",
-        ]
-        assert run(publish, "release", *words).exit_code == 0
+        assert run(publish, "release", *words, "--out", tmp_path / "release").exit_code == 0
         return statuses, len(tags)
 
     monkeypatch.setattr(publish, "_run", gh)

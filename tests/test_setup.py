@@ -143,3 +143,19 @@ def test_doctor_gives_a_next_step_for_each_fault(environ):
     faults = [finding for finding in cli_json("doctor", **environ) if finding["state"] == "FAULT"]
     assert faults
     assert all(fault["next_step"] for fault in faults)
+
+
+def test_dotted_toml_keys_stay_where_they_were(project):
+    before = 'mcp_servers.gh.command = "gh"\nsandbox_mode = "read-only"\n\n# my profile\n[profiles.x]\nmodel = "m"\n'
+    write_files(project, {".codex/config.toml": before})
+    assert cli("setup", "codex").exit_code == 0
+    after = (project / ".codex/config.toml").read_text(encoding="utf-8")
+    assert after.startswith(before)
+    assert tomllib.loads(after)["mcp_servers"].keys() == {"gh", "anydocs"}
+
+
+def test_an_entry_under_another_name_is_updated_and_doctor_sees_a_stale_one(project):
+    write_files(project, {".mcp.json": '{"mcpServers": {"docs": {"command": "/gone/anydocs"}}}'})
+    assert ".mcp.json runs /gone/anydocs, which is not on this machine" in cli("doctor").stdout
+    cli("setup", "claude-code")
+    assert list(json.loads((project / ".mcp.json").read_bytes())["mcpServers"]) == ["docs"]

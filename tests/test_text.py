@@ -1,6 +1,7 @@
 import pytest
 
 from anydocs.ingest.html_content import read_html
+from anydocs.ingest.text_formats import from_asciidoc, from_rst
 from anydocs.text.page import RawPage
 from anydocs.text.parse import parse_page
 
@@ -48,3 +49,21 @@ def test_a_component_goes_whatever_backticks_it_holds(stray):
 def test_html_keeps_content_and_drops_the_rest(body, markdown):
     read = read_html(f"<title>T</title><nav>Menu</nav><main><h1>T</h1>{body}</main>", "https://site.example/a/")
     assert parsed(read.markdown).text == f"# T\n\n{markdown}\n\n"
+
+
+def test_html_cells_and_powers_keep_their_meaning():
+    rows = '<tr><th>A</th><th>B</th></tr><tr><td rowspan="2">x|y</td><td>10<sup>3</sup></td></tr><tr><td>z</td></tr>'
+    read = read_html(f"<main><h1>T</h1><table>{rows}</table></main>", "https://site.example/")
+    assert parsed(read.markdown).text.split("\n")[4:6] == ["| x\\|y | 10^3 |", "| x\\|y | z |"]
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        from_rst("=====\nGuide\n=====\n\nIntro.\n\nStep one\n~~~~~~~~\n\n.. code-block:: sh\n\n   # not a heading\n"),
+        from_asciidoc("= Guide\n\nIntro.\n\n== Step one\n\n[source,sh]\n----\n# not a heading\n----\n"),
+        CLEAN.replace("---\ntitle: Guide\n---", '+++\ntitle = "Guide"\n+++'),
+    ],
+)
+def test_other_text_formats_keep_their_headings_and_code(markdown):
+    assert parsed(markdown).text == parsed(CLEAN).text

@@ -42,7 +42,7 @@ jobs:
         with:
           persist-credentials: false
       - uses: astral-sh/setup-uv@v10.0.1
-      - run: uv run --no-dev --extra s3 anydocs-build --only "$ID" --previous "$PREVIOUS" --out "parts/$ID"
+      - run: uv run --no-dev --extra s3 scripts/publish.py part "$ID" --parts parts --previous "$PREVIOUS"
       - uses: actions/upload-artifact@v6
         with:
           name: part-${{ matrix.id }}

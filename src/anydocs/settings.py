@@ -41,7 +41,7 @@ class Settings:
             return Path(text(name)).expanduser().absolute() if text(name) else None
 
         return cls(
-            sources=_names(text("SOURCES")),
+            sources=split_names(text("SOURCES")),
             index=folder("INDEX"),
             release_url=text("RELEASE_URL") or None,
             home=folder("HOME"),
@@ -97,7 +97,7 @@ def packaged(name: str) -> Path:
     return (checkout_root() or _PACKAGE / "data") / name
 
 
-def _names(value: str) -> tuple[str, ...]:
+def split_names(value: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(value.lower().replace(",", " ").split()))
 
 
@@ -119,7 +119,7 @@ def _sync(value: str) -> str | int:
 
 
 def _tools(value: str) -> tuple[str, ...]:
-    names = _names(value)
+    names = split_names(value)
     if unknown := [name for name in names if name not in OPTIONAL_TOOLS]:
         raise ConfigError(
             f"ANYDOCS_TOOLS names {', '.join(unknown)}; the opt-in tools are {', '.join(OPTIONAL_TOOLS)}."

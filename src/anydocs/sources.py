@@ -25,6 +25,9 @@ FEED_FIELDS = ("url", "path", "title", "description", "content")
 
 Strategy = Literal["llms-txt", "sitemap", "llms-full", "crawl", "folder", "git", "ndjson", "s3"]
 Texts = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Listed = Annotated[
+    tuple[str, ...], BeforeValidator(lambda value: value.split(",") if isinstance(value, str) else value)
+]
 
 
 class Source(BaseModel):
@@ -34,20 +37,21 @@ class Source(BaseModel):
 
     id: str
     title: str = Field("", max_length=100)
-    tags: Texts = ()
-    aliases: Texts = ()
+    tags: Listed = ()
+    aliases: Listed = ()
     strategy: Strategy
     entry: Texts = Field(min_length=1)
     base_url: str = ""
     page_suffix: str = ""
-    include: Texts = ()
-    exclude: Texts = ()
+    include: Listed = ()
+    exclude: Listed = ()
     rewrite: dict[str, str] = {}
     expect_pages: int | tuple[int, int] | None = None
     slug_style: str = "github"
     version: str = ""
     locale: str = ""
     optional: bool = False
+    vectors: bool = True
     delimiter: str = ""
     url_template: str = ""
     headers: dict[str, str] = {}
@@ -55,8 +59,8 @@ class Source(BaseModel):
     subfolder: str = ""
     fields: dict[str, str] = {}
     endpoint_url: str = ""
-    packages: Texts = ()
-    project_files: Texts = ()
+    packages: Listed = ()
+    project_files: Listed = ()
 
     @model_validator(mode="before")
     @classmethod
@@ -122,7 +126,9 @@ class Source(BaseModel):
                 raise ValueError("a URL must not hold credentials; name a variable under `headers`")
         if self.strategy in WEB_STRATEGIES and (bad := [entry for entry in self.entry if not is_web_url(entry)]):
             raise ValueError(f"`entry` is {bad[0]!r}, but {self.strategy} needs an http or https URL")
-        if self.strategy == "s3" and not all(entry.startswith("s3://") for entry in self.entry):
+        if self.strategy in ("git", "s3") and len(self.entry) > 1:
+            raise ValueError(f"{self.strategy} takes one `entry`; `include` chooses among its folders")
+        if self.strategy == "s3" and not self.entry[0].startswith("s3://"):
             raise ValueError("`entry` must look like s3://BUCKET/PREFIX")
         for name, value in self.headers.items():
             if not re.fullmatch(r"[A-Za-z0-9_-]+", name) or not VARIABLE.search(value):
@@ -194,7 +200,9 @@ def load_source(file: Path, *, trusted: bool = False) -> Source:
             file.read_bytes(), Loader=yaml.CBaseLoader if trusted and yaml.__with_libyaml__ else _TextLoader
         )
     except (OSError, yaml.YAMLError, RecursionError) as error:
-        raise ConfigError(f"{file} cannot be read as YAML: {' '.join(str(error).split())}") from error
+        cause = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
+        hint = " A value that starts with * needs quotes." if "alias" in cause else ""
+        raise ConfigError(f"{file} cannot be read as YAML: {cause}{hint}") from error
     if not isinstance(keys, dict):
         raise ConfigError(f"{file} must hold keys, such as `id: my-docs`.")
     source = make_source({key.strip().lower(): value for key, value in keys.items()}, where=str(file))
@@ -244,4 +252,4 @@ def _complaint(error: Any) -> str:
 
 
 def _matches(globs: Iterable[str], spellings: Iterable[str]) -> bool:
-    return any(fnmatchcase(spelling, glob) for glob in globs for spelling in spellings)
+    return any(fnmatchcase(spelling, glob + "*" * glob.endswith("/")) for glob in globs for spelling in spellings)

@@ -51,7 +51,8 @@ A hook is stopped after ninety seconds. See [the codes](#exit-codes).
 curl https://api.example/v1/hooks?a_b=1  # <Tab> &amp; stay
 ```
 """,
-    "guide/servers": "# Plugin servers\n\n## Configure\n\nConfigure plugin servers in `acme.toml`, under `[servers]`.\n",
+    "guide/servers": "# Plugin servers\n\n## Configure\n\n"
+    "Configure plugin servers in `acme.toml`, under `[servers]`.\n",
     "guide/widgets": f"# Widgets\n\n## Make a widget\n\nMake a widget with the client.\n\n<Tabs>\n{TABS}</Tabs>\n",
     "reference/env": f"# Environment\n\n## Variables\n\n| Name | Meaning |\n|---|---|\n{ROWS}"
     "| `RUN_TIMEOUT_MS` | Longest time a command may run. It is then killed. "

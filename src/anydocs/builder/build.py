@@ -34,6 +34,7 @@ class Options:
     vectors: bool = True
     force: bool = False
     publishable: bool = True  # otherwise the model is left in the cache
+    complete: bool = True  # the previous build's other sources are carried over
 
 
 def build(
@@ -54,7 +55,11 @@ def build(
         editing(options.out) as manifest,
         closing(Previous(options.previous or str(options.out), settings)) as previous,
     ):
-        embedder = _embedder(options, previous, settings, watcher) if options.vectors else None
+        embedder = (
+            _embedder(options, previous, settings, watcher)
+            if options.vectors and any(s.vectors for s in sources)
+            else None
+        )
         for source in sources:
             report = _SourceBuild(source, options, settings, watcher, embedder).run(previous)
             if report.entry and not (report.error and source.id in manifest.entries):
@@ -64,6 +69,12 @@ def build(
             reports.append(report)
         if keep is not None:
             manifest.entries = {name: entry for name, entry in manifest.entries.items() if name in keep}
+        elif options.previous and options.complete:
+            for name in previous.manifest.entries.keys() - manifest.entries.keys() - {source.id for source in sources}:
+                previous.restore(previous.manifest.entries[name], options.out).close()
+                manifest.entries[name] = previous.manifest.entries[name]
+        if embedder is None and options.publishable and MODEL_ASSETS[0] in manifest.assets:
+            _provide_model(options.out, previous, settings, watcher)
     return reports
 
 
@@ -89,19 +100,24 @@ def _embedder(options: Options, previous: Previous, settings: Settings, watcher:
     if not embedding.available():
         raise ConfigError("onnxruntime is not installed on this platform; build with --no-vectors.")
     folder = options.out if options.publishable else settings.model_dir
-    nearby = [settings.model_dir, *filter(None, [previous.folder])]
-    if not copy_model(folder, nearby):
-        release = previous.remote if MODEL_ASSETS[0] in previous.manifest.assets else None
-        try:
-            if settings.offline:
-                raise ReleaseError("ANYDOCS_OFFLINE is set.")
-            download_model(
-                settings.model_dir, release, lambda _, done, size: watcher.step("model", "downloading", done, size)
-            )
-        except ReleaseError as error:
-            raise ReleaseError(f"The model could not be fetched: {error} --no-vectors builds without it.") from error
-        copy_model(folder, nearby)
+    _provide_model(folder, previous, settings, watcher)
     return embedding.Embedder(folder)
+
+
+def _provide_model(folder: Path, previous: Previous, settings: Settings, watcher: Watcher) -> None:
+    nearby = [settings.model_dir, *filter(None, [previous.folder])]
+    if copy_model(folder, nearby):
+        return
+    release = previous.remote if MODEL_ASSETS[0] in previous.manifest.assets else None
+    try:
+        if settings.offline and not release:
+            raise ReleaseError("ANYDOCS_OFFLINE is set.")
+        download_model(
+            settings.model_dir, release, lambda _, done, size: watcher.step("model", "downloading", done, size)
+        )
+    except ReleaseError as error:
+        raise ReleaseError(f"The model could not be fetched: {error} --no-vectors builds without it.") from error
+    copy_model(folder, nearby)
 
 
 @dataclass
@@ -140,7 +156,7 @@ class _SourceBuild:
         pages = collect(
             self.source, known, conditional=same_recipe, settings=self.settings, report=report, watcher=self.watcher
         )
-        vectors = self.embedder is not None
+        vectors = self.embedder is not None and self.source.vectors
         if (
             last
             and same_recipe

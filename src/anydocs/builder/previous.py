@@ -6,7 +6,7 @@ from pathlib import Path
 from anydocs import files
 from anydocs.errors import ConfigError, DamagedIndexError, ReleaseError
 from anydocs.index.reader import Index
-from anydocs.release.manifest import Entry, FormatError, Manifest
+from anydocs.release.manifest import NAME, Entry, FormatError, Manifest
 from anydocs.release.packing import unpack, verify
 from anydocs.release.remote import MissingError, Remote
 from anydocs.settings import Settings
@@ -62,8 +62,12 @@ class Previous:
 
 
 def manifest_or_empty(folder: Path) -> Manifest:
-    """A damaged build is built over."""
+    """A damaged or outdated build is built over, but someone else's manifest.json is not."""
     try:
         return Manifest.read(folder)
-    except ReleaseError:
+    except ReleaseError as error:
+        if (text := (folder / NAME).read_bytes()).strip() and b'"format"' not in text[:100]:
+            raise ConfigError(
+                f"{folder / NAME} is not anydocs' own. Build into another folder, or delete it."
+            ) from error
         return Manifest()

@@ -61,6 +61,7 @@ def add(where: str, no_vectors: bool, only_print: bool, **options: Any) -> None:
     if held and held.origin in (RELEASE, LOCAL) and not given:
         _add_listed(library, where.lower(), only_print)
         return
+    given |= {"vectors": False} if no_vectors else {}
     make_source({"id": "any", "strategy": "folder", "entry": "."} | given, where="The options")  # before any fetching
     if not only_print and "id" in given:
         _check_free(library, given["id"].strip().lower())

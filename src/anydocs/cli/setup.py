@@ -13,7 +13,8 @@ from anydocs.clients.known import CLIENTS, clients_in_use
 from anydocs.clients.plan import plan_setup
 from anydocs.errors import ConfigError, ReleaseError
 from anydocs.library.library import Library
-from anydocs.settings import Settings
+from anydocs.library.refresh import Refresher
+from anydocs.settings import Settings, split_names
 
 
 @click.command(cls=Command)
@@ -32,16 +33,20 @@ def setup(names: tuple[str, ...], sources: str, dry_run: bool, yes: bool) -> Non
       anydocs setup cursor codex --dry-run
     """
     settings = Settings.from_environ()
-    settings = replace(settings, sources=tuple(sources.lower().replace(",", " ").split()) or settings.sources)
+    settings = replace(settings, sources=split_names(sources) or settings.sources)
     project = Path.cwd()
     clients = [CLIENTS[name] for name in dict.fromkeys(names)] or clients_in_use(project)
-    library = Library(settings)
+    try:
+        library = Library(settings)
+    except ConfigError as error:
+        raise ConfigError(str(error).replace("ANYDOCS_SOURCES", "--sources") if sources else str(error)) from error
     if not dry_run and library.release and library.release.manifest() is None and not settings.offline:
         with suppress(ReleaseError):  # so that only what the release has is proposed
             library.look_up_release()
     plan = plan_setup(project, clients, library)
     click.echo(f"Clients: {', '.join(client.name for client in clients)}")
     click.echo(f"Sources: {', '.join(plan.sources) or 'the default ones'}")
+    click.echo("".join(f"{remark}\n" for remark in plan.remarks), nl=False)
     if dry_run:
         click.echo("".join(edit.diff() for edit in plan.edits) or "Nothing to change.\n", nl=False)
         return
@@ -54,13 +59,9 @@ def setup(names: tuple[str, ...], sources: str, dry_run: bool, yes: bool) -> Non
         click.echo("Nothing to change.")
     for client in (client for client in clients if client.afterwards and plan.edits):
         click.echo(client.afterwards)
-    try:
-        served = Library(replace(settings, sources=plan.sources))
-    except ConfigError as error:
-        raise ConfigError(f"The entry is written, but its server would not start: {error}") from error
-    missing = tuple(name for name, held in served.scope().items() if not held.ready)
-    if missing:
-        try:
+    served = Library(replace(settings, sources=plan.sources))
+    if missing := tuple(Refresher(served).missing()):
+        with suppress(SystemExit):  # the entry is sound, and its server goes on trying
             update_now(served, only=missing if plan.sources else ())
-        except SystemExit:
-            click.echo("The index could not be fetched now. The server tries again when it starts.", err=True)
+    if missing := tuple(Refresher(served).missing()):
+        click.echo(f"Not here yet, and so not searchable: {', '.join(missing)}. `anydocs doctor` says why.", err=True)

@@ -1,6 +1,7 @@
 """The checks behind `anydocs doctor`."""
 
 import re
+import shutil
 import sqlite3
 import sys
 import time
@@ -8,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from datetime import UTC, datetime
 from importlib.metadata import version
+from pathlib import Path
 from typing import NamedTuple
 
 import anyio
@@ -15,12 +17,14 @@ from mcp import Client, StdioServerParameters
 from mcp.types import TextContent
 
 from anydocs import embedding
-from anydocs.errors import AnydocsError, DamagedIndexError, ReleaseError
+from anydocs.clients.editor import Editor
+from anydocs.clients.known import CLIENTS, command_of, dig
+from anydocs.errors import AnydocsError, ConfigError, DamagedIndexError, ReleaseError
 from anydocs.library.library import Library
 from anydocs.library.stock import BUILD, RELEASE, Held
 from anydocs.release.manifest import FormatError
 from anydocs.release.remote import MissingError, Remote
-from anydocs.settings import Settings
+from anydocs.settings import Settings, split_names
 
 OK, WARNING, FAULT = "ok", "warn", "FAULT"
 _RELEASE_SECONDS = 5
@@ -49,6 +53,7 @@ def diagnose() -> Iterator[Finding]:
     for held in library.scope().values():
         yield _source(library, held)
     yield _model(library)
+    yield from _entries(Path.cwd(), library)
     yield anyio.run(_handshake, library)
 
 
@@ -126,6 +131,28 @@ def _model(library: Library) -> Finding:
     except DamagedIndexError as error:
         return Finding(FAULT, "model", str(error), "Run `anydocs update`, or build again.")
     return Finding(OK, "model", "all-MiniLM-L6-v2 loads and embeds")
+
+
+def _entries(project: Path, library: Library) -> Iterator[Finding]:
+    """Of this project's clients. Their commands are looked for, and never run."""
+    for client in CLIENTS.values():
+        name, step = client.config_file(project), f"Run `anydocs setup {client.name}`."
+        try:
+            config = Editor(project).config(name)
+        except ConfigError as error:
+            yield Finding(FAULT, client.name, str(error), "Correct the file.")
+            continue
+        entry = dig(config, client.entry_path(config))
+        if not (command := command_of(entry)):
+            continue
+        scope = str(dig(entry, (client.environment_key,)).get("ANYDOCS_SOURCES", ""))
+        unknown = [source for source in split_names(scope) if source not in library.stock().known and "$" not in source]
+        if not shutil.which(command[0]):
+            yield Finding(FAULT, client.name, f"{name} runs {command[0]}, which is not on this machine", step)
+        elif unknown:
+            yield Finding(FAULT, client.name, f"{name} names the unknown source {unknown[0]}", step)
+        else:
+            yield Finding(OK, client.name, f"{name} runs {command[0]}")
 
 
 async def _handshake(library: Library) -> Finding:

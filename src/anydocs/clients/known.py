@@ -40,9 +40,15 @@ class Client:
         return next((name for name in self.config_files if (project / name).exists()), self.config_files[0])
 
     def entry_path(self, config: Any) -> tuple[str, ...]:
+        """An entry that runs anydocs under another name is ours too."""
+        key = self.servers_key
         if self.name == "opencode" and (servers := dig(config, ("mcp",))) and "servers" not in servers:
-            return ("mcp", "anydocs")  # the first version's layout, which the second also reads
-        return (*self.servers_key, "anydocs")
+            key = ("mcp",)  # the first version's layout, which the second also reads
+        servers = dig(config, key)
+        ours = (
+            name for name in servers if any(Path(word).stem == "anydocs" for word in command_of(dig(servers, (name,))))
+        )
+        return (*key, "anydocs" if "anydocs" in servers else next(ours, "anydocs"))
 
     def launch(self, command: list[str]) -> dict[str, Any]:
         return {"command": command} if self.name == "opencode" else {"command": command[0], "args": command[1:]}
@@ -96,6 +102,11 @@ def clients_in_use(project: Path) -> list[Client]:
         raise ConfigError("This is your home folder. Run `anydocs setup` in a project, or name the clients.")
     used = [client for client in _CLIENTS if any((project / sign).exists() for sign in client.signs)]
     return used or [client for client in _CLIENTS if shutil.which(client.program)] or [CLIENTS["claude-code"]]
+
+
+def command_of(entry: dict[str, Any]) -> list[str]:
+    parts = (entry.get("command", []), entry.get("args", []))
+    return [str(word) for part in parts for word in (part if isinstance(part, list) else [part])]
 
 
 def dig(value: Any, path: tuple[str, ...]) -> dict[str, Any]:

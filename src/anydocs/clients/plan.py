@@ -1,21 +1,18 @@
 """What `anydocs setup` would write. Nothing is written until every file has been read and understood."""
 
-import difflib
 import re
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from anydocs import files
-from anydocs.clients import jsonc, toml
+from anydocs.clients.editor import Edit, Editor
 from anydocs.clients.known import Client, dig
 from anydocs.clients.launch import server_command
 from anydocs.clients.project import proposed_sources
-from anydocs.errors import ConfigError
 from anydocs.library.library import Library
 from anydocs.library.stock import OWN, catalogue
+from anydocs.settings import split_names
 
 RULE = (
     "- Before you answer about, configure or write code for a tool or library that the `anydocs` MCP server covers, "
@@ -26,41 +23,25 @@ _CARRIED_OVER = ("INDEX", "RELEASE_URL", "HOME", "MODEL", "OFFLINE", "SYNC", "TO
 
 
 @dataclass
-class Edit:
-    project: Path
-    name: str
-    before: str
-    after: str
-
-    def diff(self) -> str:
-        sides = ([f"{line}\n" for line in text.splitlines()] for text in (self.before, self.after))
-        return "".join(difflib.unified_diff(next(sides), next(sides), f"a/{self.name}", f"b/{self.name}"))
-
-    def apply(self) -> None:
-        file = (self.project / self.name).resolve()  # a link stays a link
-        with files.replacing(file) as draft:
-            draft.touch()
-            if file.exists():
-                shutil.copymode(file, draft)
-            draft.write_bytes(self.after.encode())
-
-
-@dataclass
 class Plan:
     sources: tuple[str, ...]
     edits: list[Edit]
+    remarks: list[str]
 
 
 def plan_setup(project: Path, clients: Sequence[Client], library: Library) -> Plan:
     """Raises ConfigError for a file that cannot be parsed."""
-    editor = _Editor(project)
+    editor = Editor(project)
     configs = {client.name: editor.config(client.config_file(project)) for client in clients}
     sources = library.settings.sources or _sources(project, clients, configs, library)
     environment = _environment(library) | ({"ANYDOCS_SOURCES": ",".join(sources)} if sources else {})
+    remarks = []
     for client in clients:
         path = client.entry_path(configs[client.name])
         entry = dig(configs[client.name], path)
-        if "url" not in entry and "httpUrl" not in entry:  # a team's shared server stays as it is
+        if "url" in entry or "httpUrl" in entry:
+            remarks.append(f"{client.config_file(project)} names a server by URL, so its entry is left as it is.")
+        else:
             values = client.launch(server_command()) | {k: v for k, v in client.settings.items() if k not in entry}
             settings = {(*path, key): value for key, value in values.items()}
             settings |= {(*path, client.environment_key, name): value for name, value in environment.items()}
@@ -70,7 +51,7 @@ def plan_setup(project: Path, clients: Sequence[Client], library: Library) -> Pl
             RULE,
             unless=r"anydocs.*search_docs|search_docs.*anydocs",
         )
-    return Plan(sources, [edit for edit in editor.edits.values() if edit.after != edit.before])
+    return Plan(sources, [edit for edit in editor.edits.values() if edit.after != edit.before], remarks)
 
 
 def _sources(project: Path, clients: Sequence[Client], configs: dict[str, Any], library: Library) -> tuple[str, ...]:
@@ -85,7 +66,7 @@ def _sources(project: Path, clients: Sequence[Client], configs: dict[str, Any], 
         name
         for client in clients
         for entry in [dig(configs[client.name], (*client.entry_path(configs[client.name]), client.environment_key))]
-        for name in str(entry.get("ANYDOCS_SOURCES", "")).lower().replace(",", " ").split()
+        for name in split_names(str(entry.get("ANYDOCS_SOURCES", "")))
         if name in stock.known
     ]
     # What the user added, or their own index offers, is nothing that a dependency file could propose.
@@ -108,7 +89,7 @@ def _environment(library: Library) -> dict[str, str]:
     return {f"ANYDOCS_{name}": value for name, value in values.items() if value}
 
 
-def _instruction_file(editor: "_Editor", client: Client, config: Any) -> str:
+def _instruction_file(editor: Editor, client: Client, config: Any) -> str:
     project = editor.project
     if client.name == "gemini":
         names = dig(config, ("context",)).get("fileName") or client.instructions
@@ -123,41 +104,3 @@ def _instruction_file(editor: "_Editor", client: Client, config: Any) -> str:
         # A new CLAUDE.md would hide AGENTS.md from Claude Code, unless it imports it.
         editor.add_line("CLAUDE.md", "@AGENTS.md", unless="@AGENTS.md")
     return "AGENTS.md" if "@AGENTS.md" in editor.edit(name or "CLAUDE.md").after else name or "CLAUDE.md"
-
-
-class _Editor:
-    def __init__(self, project: Path) -> None:
-        self.project = project
-        self.edits: dict[Path, Edit] = {}
-
-    def edit(self, name: str) -> Edit:
-        file = (self.project / name).resolve()
-        if file not in self.edits:
-            try:
-                text = file.read_bytes().decode() if file.exists() else ""
-            except (OSError, UnicodeError) as error:
-                raise ConfigError(f"{name} cannot be read as UTF-8 text, so nothing was changed: {error}") from error
-            self.edits[file] = Edit(self.project, name, text, text)
-        return self.edits[file]
-
-    def config(self, name: str) -> Any:
-        try:
-            return (toml.loads if name.endswith(".toml") else jsonc.loads)(self.edit(name).after)
-        except ValueError as error:
-            raise ConfigError(f"{name} cannot be parsed, so nothing was changed: {error}.") from error
-
-    def set(self, name: str, values: dict[tuple[str, ...], Any]) -> None:
-        edit = self.edit(name)
-        try:
-            for path, value in values.items():
-                edit.after = (toml.with_value if name.endswith(".toml") else jsonc.with_value)(edit.after, path, value)
-        except ValueError as error:
-            raise ConfigError(f"{name} has no place for the entry, so nothing was changed: {error}.") from error
-        self.config(name)
-
-    def add_line(self, name: str, line: str, *, unless: str) -> None:
-        edit = self.edit(name)
-        if not re.search(unless, edit.after):
-            newline = "\r\n" if "\r\n" in edit.after else "\n"
-            gap = newline * (2 - edit.after.endswith("\n")) if edit.after.strip() else ""
-            edit.after += gap + line + newline

@@ -14,11 +14,15 @@ def loads(text: str) -> Any:
 
 def with_value(text: str, path: Sequence[str], value: Any) -> str:
     document = _document(text)
+    servers = document.get(path[0], {})
+    if isinstance(servers, dict) and not isinstance(servers, InlineTable) and path[1] not in servers:
+        # At the end, where it can take no other table's keys or comments. tomlkit would put it beside its siblings.
+        gap = "\n" * (2 - text.endswith("\n")) if text.strip() else ""
+        document = _document(f"{text}{gap}[{path[0]}.{path[1]}]\n")
     table: Any = document
-    for depth, key in enumerate(path[:-1]):
+    for key in path[:-1]:
         if key not in table:
-            inline = key == "env" or isinstance(table, InlineTable)
-            table[key] = tomlkit.inline_table() if inline else tomlkit.table(is_super_table=depth == 0)
+            table[key] = tomlkit.inline_table()
         table = table[key]
         if not isinstance(table, dict):
             raise ValueError(f"{key} is not a table")

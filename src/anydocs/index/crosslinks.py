@@ -39,7 +39,7 @@ class Crosslinks:
 
         def rewrite(link: str, label: str) -> str:
             address, _, fragment = self._source.rewritten(link).partition("#")
-            target = self._by_ref.get(address) or self._by_address.get(_address(address)) if address else page
+            target = self._by_ref.get(address) or self._linked_from(page, address) if address else page
             if target is None:
                 # A stored page may link to one that has since gone.
                 stale = self._source.base_url and link.startswith(f"{self._source.id}/")
@@ -53,6 +53,14 @@ class Crosslinks:
 
         sections = tuple(replace(section, text=rewrite_links(section.text, rewrite)) for section in page.sections)
         return replace(page, sections=sections)
+
+    def _linked_from(self, page: Page, url: str) -> Page | None:
+        """A twin's relative links may be written for the page's own URL, which ends in a slash and so lies deeper."""
+        own, other = page.url.split("/")[:-1], url.split("/")
+        if (target := self._by_address.get(_address(url))) or len(own) < 3 or own[:3] != other[:3]:
+            return target
+        shared = next((n for n, (a, b) in enumerate(zip(own, other, strict=False)) if a != b), None)
+        return self._by_address.get(_address("/".join(own[: shared + 1] + other[shared:]))) if shared else None
 
     def _anchor(self, page: Page, fragment: str) -> str:
         """The section that a fragment means; none, and so the whole page, where it means nothing."""

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from anydocs.embedding import MODEL_FILES
+from anydocs.errors import IngestError
 from anydocs.index.crosslinks import Crosslinks, Inbound
 from anydocs.index.summary import FORMAT
 from anydocs.sources import Source
@@ -33,7 +34,15 @@ def draft_index(source: Source, pages: Iterable[Page], *, vectors: bool, passage
     crosslinks = Crosslinks(source, ordered)
     ordered = [crosslinks.rewritten(page) for page in ordered]
     passages = [[split_passages(section.text, passage_size) for section in page.sections] for page in ordered]
-    editions = read_editions([page.path for page in ordered], version=source.version, locale=source.locale)
+    # In a folder of one's own, dates are more often those of meetings than of versions.
+    dated = source.strategy != "folder" or bool(source.version)
+    editions = read_editions([page.path for page in ordered], version=source.version, locale=source.locale, dated=dated)
+    for key, wanted, found in (
+        ("version", source.version, editions.versions),
+        ("locale", source.locale, editions.locales),
+    ):
+        if wanted and found and wanted not in found:
+            raise IngestError(f"`{key}` is {wanted!r}, but its pages have only {', '.join(found)}")
     model = [file.sha256 for file in MODEL_FILES] if vectors else None
     digest = hashlib.sha256(json.dumps([FORMAT, source.model_dump(mode="json"), words.SETTINGS, model]).encode())
     for page, by_section, edition in zip(ordered, passages, editions.pages, strict=True):

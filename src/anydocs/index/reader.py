@@ -184,6 +184,12 @@ class Index:
         sql = "select term, passages from json_each(?) wanted cross join terms on term = wanted.value"
         return dict(self._rows(sql, json.dumps(list(terms))))
 
+    def languages(self) -> dict[str, int]:
+        """How many passages have code in each."""
+        start = schema.code_term("")
+        rows = self._rows("select term, passages from terms where term > ?1 and term < ?1 || '~'", start)
+        return {term.removeprefix(start): count for term, count in rows}
+
     def spellings(self, shortest: int, longest: int) -> list[str]:
         rows = self._rows("select words from spellings where length between ? and ?", shortest, longest)
         return [word for (words,) in rows for word in words.split(" ")]

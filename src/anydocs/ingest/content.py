@@ -1,8 +1,11 @@
 """Bytes as text, and whether that text is HTML."""
 
+import logging
 import re
 
 from bs4.dammit import UnicodeDammit
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # its warning names no file, and comes before a retry
 
 
 def decode(data: bytes, charset: str | None = None, *, html: bool = False) -> str:

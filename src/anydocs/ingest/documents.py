@@ -1,8 +1,10 @@
 """A file of a folder, a repository or a bucket, as a page."""
 
 import posixpath
+import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -12,13 +14,16 @@ from anydocs.ingest.content import decode
 from anydocs.ingest.html_content import WebPage, read_html
 from anydocs.ingest.locations import MAX_PATH_CHARS
 from anydocs.ingest.outcomes import Failed, Gone
+from anydocs.ingest.text_formats import from_asciidoc, from_rst
 from anydocs.sources import Source, is_web_url
 from anydocs.text.front_matter import split_front_matter
+from anydocs.text.markup import printable
 from anydocs.text.page import NO_VALIDATORS, RawPage, Validators
 
 MARKDOWN = (".md", ".mdx", ".markdown")
 HTML = (".html", ".htm")
-SUFFIXES = (*MARKDOWN, *HTML, ".txt", ".rst", ".adoc")
+_AS_MARKDOWN: dict[str, Callable[[str], str]] = {".rst": from_rst, ".adoc": from_asciidoc}
+SUFFIXES = (*MARKDOWN, *HTML, ".txt", *_AS_MARKDOWN)
 
 
 class Document(NamedTuple):
@@ -30,39 +35,53 @@ def documents(source: Source, names: Iterable[str]) -> list[Document]:
     """The files that are pages. A path has no suffix, unless two files would then share it."""
     wanted = [name for name in sorted(names) if _is_page(source, name)]
     limits.check_page_count(len(wanted))
-    stems = [posixpath.splitext(name)[0] for name in wanted]
+    stems = [_path(posixpath.splitext(name)[0]) for name in wanted]
     counts = Counter(stems)
-    return [Document(name, stem if counts[stem] == 1 else name) for name, stem in zip(wanted, stems, strict=True)]
+    return [
+        Document(name, stem if counts[stem] == 1 else _path(name)) for name, stem in zip(wanted, stems, strict=True)
+    ]
 
 
 def document_page(
     source: Source, document: Document, data: bytes, *, own_url: str = "", validators: Validators = NO_VALIDATORS
 ) -> RawPage | Gone | Failed:
     """`own_url` is cited when neither the source nor the file gives a public address."""
-    address = source.base_url + quote(document.name)
-    is_html = document.name.lower().endswith(HTML)
+    name = quote(document.name, errors="surrogateescape")
+    stem, suffix = posixpath.splitext(name)
+    address, is_html = source.base_url + name, suffix.lower() in HTML
     try:
         if len(data) > limits.PAGE_BYTES:
             raise limits.too_large(limits.PAGE_BYTES)
         text = decode(data, html=is_html)
-        page = read_html(text, address if source.base_url else "") if is_html else WebPage(markdown=text)
+        page = (
+            read_html(text, address if source.base_url else "")
+            if is_html
+            else WebPage(_AS_MARKDOWN.get(suffix.lower(), str)(text))
+        )
     except IngestError as error:
         return Failed(document.path, str(error))
     if page.not_a_page or not text.strip() or "\0" in text:
         return Gone(document.path, page.not_a_page or "it is empty, or is not text")
     stated = split_front_matter(text)[0].get("source_url", "") if "source_url" in text[:2000] else ""
     if source.url_template:
-        url = source.url_template.replace("{path}", quote(document.path)).replace("{file}", quote(document.name))
+        url = source.url_template.replace("{path}", stem).replace("{file}", name)
     elif source.base_url:
-        url = source.base_url + quote(document.name if is_html else document.path)
+        url = source.base_url + (name if is_html else re.sub(r"(^|/)(?:_?index|README)$", r"\1", stem))
     else:
         url, address = (stated, stated) if is_web_url(stated) else (own_url, address)
     return RawPage(document.path, url, page.markdown, page.title, page.description, address, validators)
 
 
+def _path(name: str) -> str:
+    """As one would type it: plain spaces, composed accents, and nothing that is not text."""
+    return unicodedata.normalize(
+        "NFC", " ".join(printable(name.encode(errors="replace").decode().replace("?", "_")).split())
+    )
+
+
 def _is_page(source: Source, name: str) -> bool:
     hidden = any(part.startswith(".") for part in name.split("/"))
-    usable = name.lower().endswith(SUFFIXES) and name.isprintable() and len(name) <= MAX_PATH_CHARS
+    usable = name.lower().endswith(SUFFIXES) and len(name) <= MAX_PATH_CHARS
     return (
         usable and not hidden and source.admits(name, f"/{name}", posixpath.splitext(name)[0], source.base_url + name)
     )

@@ -13,6 +13,7 @@ from anydocs.errors import IngestError
 from anydocs.text.links import absolute_url
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_MAX_SPAN = 50
 _TAB_SETS = re.compile(r"\b(?:tabbed-set|tab-set|vp-code-group)\b")
 _TAB_PANELS = re.compile(r"\b(?:tabbed-block|tab-content)\b")
 _LANGUAGE = re.compile(r"(?:^| )(?:language|lang|highlight(?:-source)?)-([\w+#]+)")
@@ -31,6 +32,10 @@ def to_markdown(content: HtmlElement, title: str, base_url: str) -> str:
         link.set("href", absolute_url(target, base_url) if target else "")
     for element in content.xpath(".//span[@data-as='p'] | .//p[@class='admonition-title'] | .//summary"):
         element.tag = "p" if element.tag == "span" else "caption-line"
+    for element in content.xpath(".//p//button | .//li/button | .//td/button"):  # a word of the sentence
+        element.tag = "span"
+    for table in content.iter("table"):
+        _fill_row_spans(table)
     etree.strip_elements(content, "button", "input", "label", with_tail=False)
     etree.strip_tags(content, "span")
     converter = _Converter(bullets="-", autolinks=False, table_infer_header=True, bs4_options="lxml")
@@ -56,7 +61,7 @@ class _Converter(MarkdownConverter):
     def convert_pre(self, el: Any, text: str, parent_tags: set[str]) -> str:
         code = el.get_text().strip("\n")
         if "_inline" in parent_tags:
-            return f" `{' '.join(code.split())}` "
+            return "".join(f" `{line.strip()}` " for line in code.split("\n") if line.strip())
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", code))])
         return f"\n\n{fence}{el.get('lang', '')}\n{code}\n{fence}\n\n"
 
@@ -67,6 +72,15 @@ class _Converter(MarkdownConverter):
         end = "</Tabs>\n\n" if el.get("last") else ""
         return f'\n\n<Tab title="{html.escape(el["title"])}">\n\n{text}\n\n{end}'
 
+    def convert_sup(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        return f"^{text}" if text[:1].isdigit() or text[:1] == "-" else text
+
+    def convert_td(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        cell = " ".join(re.sub(r"(?<!\\)\|", r"\\|", text).split())
+        return f" {cell} |" + " |" * (_span(el.get("colspan", "")) - 1)
+
+    convert_th = convert_td
+
     def convert_dd(self, el: Any, text: str, parent_tags: set[str]) -> str:
         return f" {text} " if "_inline" in parent_tags else f"\n\n{text.strip()}\n\n"
 
@@ -75,6 +89,21 @@ def _escaped(text: str) -> str:
     """So that text which looks like a tag, an entity, a heading or a fence stays text."""
     text = re.sub(r"&(?=#?\w+;)", "&amp;", text).replace("<", "&lt;")
     return re.sub(r"(?m)^(\s*)(?=#+ |```)(.)", lambda found: f"{found[1]}&#{ord(found[2])};", text)
+
+
+def _span(attribute: str) -> int:
+    return min(int(attribute), _MAX_SPAN) if re.fullmatch(r"[0-9]{1,4}", attribute) else 1
+
+
+def _fill_row_spans(table: HtmlElement) -> None:
+    """Markdown has no spans, so a cell is repeated in each row that it covers."""
+    rows = table.xpath("tr | */tr")
+    for number, row in enumerate(rows):
+        for column, cell in enumerate(row):
+            if (span := _span(cell.get("rowspan", ""))) > 1 and number + 1 < len(rows) and column < _MAX_SPAN:
+                repeat = lxml.html.Element("td", rowspan=str(span - 1))
+                repeat.text = cell.text_content()[:200]
+                rows[number + 1].insert(column, repeat)
 
 
 def _mark_tabs(content: HtmlElement) -> None:

@@ -48,7 +48,11 @@ def list_pages(source: Source, fetcher: Fetcher) -> Listing:
             if not isinstance(error, ExportError):
                 listing.notices.append(Notice(f"a nested index is missing its pages: {error}", hides_pages=True))
             continue
-        links += [link for link in found if locate(source, link.url)]
+        inside = [link for link in found if locate(source, link.url)]
+        if depth == 0 and not (inside or children):
+            cause = f"none of its {len(found)} links is a page below {source.base_url} that the globs admit"
+            listing.notices.append(Notice(f"{url} adds nothing: {cause if found else 'it has no links'}"))
+        links += inside
         limits.check_page_count(len(links) // 4)  # repeats are common, so only a flood stops the reading
         for child in children:
             if child not in seen and _belongs(source, child, url):

@@ -2,16 +2,18 @@
 
 import html
 import re
+from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import urljoin
 
 from anydocs.text.blocks import outside_fences
 from anydocs.text.links import plain
 
+MAX_LINE_CHARS = 5000
 _ITEM = re.compile(
-    r"""\s*+(?:(?P<bullet>[-*+•]|\d++[.)])\s*+)?(?:
+    r"""\s*+(?:(?P<bullet>[-*+•|]|\#++|\d++[.)])\s*+)?(?:
       (?(bullet)[^\[\n]{0,80}?|\**)\[(?P<title>(?:[^\[\]]++|\[[^\[\]]*+\])*+)\]
-        \(\s*+(?:<(?P<angled>[^<>]++)>|(?P<url>(?:[^\s()]++|\([^\s()]*+\))++))(?:\s++"[^"]*+")?\s*+\)\**
+        \(\s*+(?:<(?P<angled>[^<>]++)>|(?P<url>(?:[^\s()]++|\([^\s()]*+\)|[ ](?=\w))++))(?:\s++"[^"]*+")?\s*+\)\**
     | <a\s[^<>]*?href=["'](?P<href>[^"'<>]++)["'][^<>]*+>(?P<label>[^<]*+)</a>
     | (?:Markdown:\s*+|(?(bullet)(?P<name>[^:`\n]{1,100}+):\s++|(?!)))?<?(?P<bare>https?://[^\s<>]*[^\s<>:,])>?
     )(?P<rest>.*)""",
@@ -32,13 +34,15 @@ def read_links(text: str, fetched_from: str) -> list[Link]:
     base = declared[1].rstrip("/") + "/" if declared else fetched_from
     links = []
     for _, line in outside_fences(text):
-        if item := _ITEM.match(line):
+        while item := _ITEM.match(line):
             target = item["url"] or item["angled"] or item["bare"] or html.unescape(item["href"])
             title = item["title"] or item["label"] or item["name"] or ""
-            try:
-                links.append(Link(urljoin(base, target), title.strip(), plain(item["rest"][:1000]).strip(" \t:-–—")))
-            except ValueError:
-                continue
+            with suppress(ValueError):
+                links.append(
+                    Link(urljoin(base, target.strip()), title.strip(), plain(item["rest"][:1000]).strip(" \t:-–—|"))
+                )
+            following = re.match(r"\s*+[,;|·/]\s*+(?=\[)", item["rest"][:MAX_LINE_CHARS])
+            line = item["rest"][following.end() : MAX_LINE_CHARS] if following else ""
     return links
 
 

@@ -1,5 +1,6 @@
 """Fetching one page of a site: its Markdown twin if it has one, else the page itself."""
 
+import re
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
@@ -15,6 +16,7 @@ from anydocs.text.page import NO_VALIDATORS, RawPage, Validators
 
 PageOutcome = RawPage | Unchanged | Gone | Failed
 _TEXT_TYPES = ("text/markdown", "text/x-markdown", "text/mdx", "text/plain", "text/html", "application/xhtml+xml", "")
+_LOGIN = re.compile(r"""type=["']?password|<title>\s*+(?:log|sign)[ -]?(?:in|on)\b""", re.I)
 _MISSING_PAGE = "anydocs-checks-for-a-missing-page"
 
 
@@ -26,6 +28,10 @@ def web_page(fetched: Fetched) -> WebPage:
     if fetched.is_html:
         return read_html(fetched.text, fetched.url)
     return text_page(fetched.text)
+
+
+def asks_to_log_in(url: str, fetched: Fetched) -> bool:
+    return fetched.url != url and fetched.is_html and bool(_LOGIN.search(fetched.text))
 
 
 def text_page(text: str) -> WebPage:
@@ -71,6 +77,8 @@ class PageReader:
         fetched = self._fetcher.get_page(url, validators, accept=accept)
         if fetched.status in (404, 410):
             return Gone(location.path, f"HTTP {fetched.status}"), []
+        if asks_to_log_in(url, fetched):
+            return Failed(location.path, "it redirects to a login page"), []
         end = locate(self._source, fetched.url) if fetched.url != url else location
         if end is None:
             return Gone(location.path, f"it redirects out of the source, to {fetched.url.partition('?')[0]}"), []

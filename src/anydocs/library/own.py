@@ -43,7 +43,9 @@ def save_source(library: Library, source: Source) -> Path:
 def documents_folder(library: Library, source_id: str) -> Path:
     """Where the source keeps ingested text; the source is made if it is new. Raises RequestError or ConfigError."""
     folder = library.places.documents / source_id
-    source = make_source({"id": source_id, "strategy": "folder", "entry": str(folder)}, where="`source`")
+    source = make_source(
+        {"id": source_id, "strategy": "folder", "entry": str(folder)}, where="That source cannot be made"
+    )
     file = source_file(library, source.id)
     if file is None and source.id not in library.stock().known and not is_taken(library, source.id):
         folder.mkdir(parents=True, exist_ok=True)

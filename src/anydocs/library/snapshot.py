@@ -8,6 +8,7 @@ from anydocs.embedding import Embedder
 from anydocs.errors import DamagedIndexError, NotReadyError, RequestError
 from anydocs.index.reader import Index
 from anydocs.index.summary import Summary
+from anydocs.library.places import MANUAL
 from anydocs.library.stock import catalogue, summary_of
 from anydocs.search.products import Names
 
@@ -84,11 +85,11 @@ class Snapshot:
         """For a call over all sources, while some are on their way or are damaged."""
         if self._damaged:
             return f"Not searched, as their index is damaged: {', '.join(sorted(self._damaged))}."
-        missing = (
-            [name for name in self.sources if name not in self.ready] if len(self.ready) < len(self.sources) else []
-        )
+        missing = [name for name in self.sources if name not in self.ready]
         busy = self.status().busy if missing else ""
-        return f"Not searched, as they are not here yet: {', '.join(missing)}. {busy}" if busy else ""
+        if busy or (missing and self.ready == {MANUAL}):
+            return f"Not searched, as they are not here yet: {', '.join(missing)}. {busy}".rstrip()
+        return ""
 
     @property
     def notices(self) -> list[str]:

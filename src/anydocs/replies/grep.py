@@ -1,10 +1,11 @@
 """grep_docs"""
 
 import math
+import re
 from collections import Counter
 from typing import Any
 
-from anydocs.errors import RequestError
+from anydocs.errors import NotReadyError, RequestError
 from anydocs.library.snapshot import Snapshot
 from anydocs.replies.labels import call, edition_label, page_details
 from anydocs.replies.listings import pages_under, split_prefix
@@ -20,17 +21,28 @@ _LINE_BYTES = 200
 def grep_docs(
     snapshot: Snapshot, pattern: str, source: str = "", ignore_case: bool = True, prefix: str = "", part: int = 1
 ) -> Reply:
-    found = _found(snapshot, pattern, source, ignore_case, prefix)
+    meant = re.escape(pattern) if re.fullmatch(r"\w+\+\+", pattern) else pattern  # C++ is a regex too, for any C
+    found = _found(snapshot, meant, source, ignore_case, prefix)
+    as_text = (
+        not (found.matches or found.timed_out)
+        and bool(re.search(r"[$^?*+(\[{]", pattern))
+        and len(pattern) <= _LINE_BYTES
+    )
+    if as_text:
+        found = _found(snapshot, re.escape(pattern), source, ignore_case, prefix)
     slow = f"Stopped at the deadline of {DEADLINE_SECONDS:g} s. Simplify the pattern, or give `source` or `prefix`."
     if found.timed_out and not found.matches:
         raise RequestError(slow)
+    if not (found.matches or source or prefix) and snapshot.pending_notice:
+        raise NotReadyError(f"No line matches in the sources that are here. {snapshot.pending_notice}")
     last = math.ceil(len(found.matches) / LINES_A_PART) or 1
     if not 1 <= part <= last:
-        raise RequestError(f"There is no part {part}; the matches have parts 1 to {last}.")
+        raise RequestError(f"There is no part {part}; the last is {last}.")
     shown = found.matches[(part - 1) * LINES_A_PART : part * LINES_A_PART]
     places = [match.source.places([match.passage])[0] for match in shown]
     refs = [ref_of(match.source.summary.id, place) for match, place in zip(shown, places, strict=True)]
     notes = [slow] * found.timed_out + [snapshot.pending_notice] * bool(snapshot.pending_notice and not source)
+    notes += ["Nothing matches it as a regex, so it was taken as plain text."] * bool(as_text and shown)
     lines = [f"NOTE: {' '.join(notes)}"] if notes else []
     for number, (match, place, ref) in enumerate(zip(shown, places, refs, strict=True)):
         if not number or ref != refs[number - 1]:

@@ -50,7 +50,7 @@ def list_pages(snapshot: Snapshot, source: str = "", prefix: str = "", part: int
     ]
     starts = _part_starts(lines)
     if not 1 <= part < len(starts):
-        raise RequestError(f"There is no part {part}; this listing has parts 1 to {len(starts) - 1}.")
+        raise RequestError(f"There is no part {part}; the last is {len(starts) - 1}.")
     shown = [f"{len(numbers):,} pages" + (". Give a folder as `prefix` to list it." if folders_counts else "")]
     shown += lines[starts[part - 1] : starts[part]]
     if part + 1 < len(starts):

@@ -1,9 +1,10 @@
 """search_docs"""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from anydocs.errors import RequestError
+from anydocs.errors import NotReadyError, RequestError
 from anydocs.index.reader import Index
 from anydocs.library.snapshot import Snapshot
 from anydocs.replies.labels import edition_label, page_details, shortened
@@ -41,13 +42,14 @@ def search_docs(
     limit = min(limit, MAX_LIMIT)
     result, note = run_search(snapshot, query, source, limit=limit, filters=Filters(version, locale, code), tag=tag)
     entries = _entries(result, limit, REPLY_BYTES - len(note))
+    if not (entries or source) and snapshot.pending_notice:
+        raise NotReadyError(f"Nothing matched in the sources that are here. {snapshot.pending_notice}")
     lines = [note] if note else []
     for hit, ref, excerpt in entries:
         label = " ".join(filter(None, (_heading(hit) if excerpt else "", edition_label(hit.index, hit.place.page))))
         lines += [f"{ref}  {label}".rstrip(), *(f"  {line}" for line in excerpt)]
     if not entries:
-        examples = f" among the {shortened(code, 30)} examples" if code else ""
-        lines.append(f"Nothing matched{examples}. Try other words, or grep_docs for an exact string.")
+        lines.append(_nothing(snapshot.indexes(source, tag=tag), code))
 
     def details() -> dict[str, Any]:
         rows = [_details(*entry) for entry in entries]
@@ -101,6 +103,14 @@ def _definitions(hits: list[Hit], name: str, budget: int) -> list[tuple[Hit, str
         budget -= sum(len(line.encode()) for line in lines)
         entries.append((hit, ref_of(hit.index.summary.id, hit.place), lines if budget > 0 or hit is hits[0] else []))
     return entries
+
+
+def _nothing(indexes: Sequence[Index], code: str) -> str:
+    if not code:
+        return "Nothing matched. Try other words, or grep_docs for an exact string."
+    languages = sum((Counter(index.languages()) for index in indexes), Counter[str]())
+    choices = ", ".join(name for name, _ in languages.most_common(15)) or "none"
+    return f"Nothing matched among the {shortened(code, 30)} examples. `code` may be: {choices}."
 
 
 def _heading(hit: Hit) -> str:

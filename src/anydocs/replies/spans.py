@@ -1,11 +1,15 @@
 """A run of a page's passages, cut into parts that each fit a reply and stand alone as Markdown."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
 from anydocs.index.reader import Index, PassageRow
+from anydocs.text.languages import PROGRAMMING, canonical
 from anydocs.text.markup import END_OF_TABS
+
+_EXAMPLE = re.compile(r"^(?:\[tab: .*\]\n\n)?(`{3,})(?P<language>\S*).*\n(?s:.*?)^\1\n", re.M)
 
 
 @dataclass
@@ -13,6 +17,7 @@ class Part:
     passages: list[PassageRow] = field(default_factory=list)
     more: bool = False
     language: str = ""  # the tab that is shown besides the first
+    only: bool = False  # or instead of it
 
     @property
     def end(self) -> int:
@@ -28,8 +33,13 @@ class Part:
                 languages = list(dict.fromkeys(passage.variant for passage in run))
                 pieces.append(f'[Also in {", ".join(languages)}: read with query="{languages[0]}"]\n\n')
             else:
-                pieces += [run[0].opener, *(passage.text for passage in run), run[-1].closer]
+                text = "".join([run[0].opener, *(passage.text for passage in run), run[-1].closer])
+                pieces.append(_EXAMPLE.sub(self._if_asked_for, text) if self.only else text)
         return "".join(pieces).replace(f"{END_OF_TABS}\n\n[Also", "[Also").rstrip("\n")
+
+    def _if_asked_for(self, example: re.Match[str]) -> str:
+        language = canonical(example["language"])
+        return f"[Also in {language}]\n" if language in PROGRAMMING and language != self.language else example[0]
 
     def hides(self, passage: PassageRow) -> bool:
         return passage.variant not in ("", self.language)
@@ -37,7 +47,8 @@ class Part:
 
 def parts(index: Index, start: int, end: int, budget: int, *, language: str = "") -> Iterator[Part]:
     """Each has at least one passage. Reading starts in the tab of the first, if it is in one."""
-    part, size = Part(language=language), 0
+    only = bool(language)
+    part, size = Part(language=language, only=only), 0
     for passage in index.passages(start, end):
         if passage.id == start:
             language = part.language = language or passage.variant
@@ -45,7 +56,7 @@ def parts(index: Index, start: int, end: int, budget: int, *, language: str = ""
         if part.passages and size + cost > budget:
             part.more = True
             yield part
-            part, size = Part(language=language), 0
+            part, size = Part(language=language, only=only), 0
         part.passages.append(passage)
         size += cost
     if part.passages:

@@ -6,13 +6,18 @@ from anydocs.search.reading import Hit
 from anydocs.search.refs import SECTION_BYTES
 
 _LEADING_PLACES = 2
+_SHORT_CHARS = 200
 Group = list[Hit]  # the best first
 
 
 def listed(hits: Sequence[Hit], limit: int) -> list[Group]:
     """One page has at most two of the first three places."""
     groups: list[Group] = []
+    texts: set[tuple[object, str]] = set()
     for hit in hits:
+        if (text := (hit.index, hit.place.passage.text)) in texts and len(text[1]) > _SHORT_CHARS:
+            continue  # pages made from one template
+        texts.add(text)
         if group := next((group for group in groups if _read_together([*group, hit])), None):
             group.append(hit)
         else:

@@ -17,7 +17,8 @@ _PHRASE = re.compile(r'["“]([^"“”\n]{2,200})["”]')
 _INCIDENTAL = re.compile(
     r"""(?<![\w.~])(?:[A-Z]:\\|/[\w.-]++/[\w.-]++/|\w{2,8}+://)[^\s'"`]*+
       | \b(?=[\w-]{0,40}\d[\w-]{0,40}\d)(?:[a-z]{2,8}_)?(?:[0-9a-f-]{8,}+|[A-Za-z0-9]{16,}+)\b
-      | \b\d[\d:T-]{4,30}:\d\d[\d.]*+Z? | \bv?\d++\.\d++\.\d++[\w.]*+""",
+      | \b\d[\d:T-]{4,30}:\d\d[\d.]*+Z? | \bv?\d++\.\d++\.\d++[\w.]*+
+      | \b\w{1,30}+(?:=\w{1,30}+)?:\d{2,}+\b""",
     re.X,
 )
 _ASKS_FOR_NEWS = re.compile(
@@ -78,7 +79,9 @@ def checked(text: str) -> str:
 def parse_query(text: str) -> Query:
     stable = _INCIDENTAL.sub(" ", text)
     lasting = set(tokens(stable))
-    if len(lasting) < 3:  # then the path or the version is the question
+    if len(lasting) < 3 or (
+        len(lasting) < 12 and _ASKS_FOR_NEWS.search(stable)
+    ):  # then the path or the version is the question
         stable, lasting = text, set(tokens(text))
     written = list(dict.fromkeys(tokens(text)))[:MAX_WORDS]
     words = tuple(word for token in written if (word := _word(token, token not in lasting)))

@@ -65,6 +65,7 @@ class Reader:
             "quoted": min(sum(map(own.__contains__, self._runs)) / _RUNS_OF_A_QUOTATION, 1),
             "heading_asked": self._asked(section.heading),
             "title_asked": self._asked(page.title),
+            "name_asked": self._asked(page.path.rpartition("/")[2].replace("-", " ")),
             "opens_section": passage.id == section.first_passage,
             "links": min(passage.text.count("](") * 100 / len(passage.text), 1),
         }

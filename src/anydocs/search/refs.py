@@ -6,7 +6,9 @@ from urllib.parse import unquote
 
 from anydocs.errors import RequestError
 from anydocs.index.reader import Index, PageRow, Place, SectionRow
-from anydocs.text.links import loose_key, make_ref, page_key
+from anydocs.text.definitions import defined_names
+from anydocs.text.links import loose_key, make_ref, page_key, plain
+from anydocs.text.words import is_identifier, tokens
 
 SECTION_BYTES = 2200  # the text that one read of a section shows: about 600 tokens with its URL and ending
 MAX_REF_CHARS = 3000
@@ -52,12 +54,19 @@ def find_page(address: str, indexes: Sequence[Index]) -> tuple[Index, PageRow]:
         for path in _spellings(address, index):
             if page := index.page_at(path):
                 return index, page
-    tail = (
-        address.partition("/")[2] if len(indexes) == 1 and address.startswith(f"{indexes[0].summary.id}/") else address
-    )
-    key = page_key(re.sub(r"^(?:\.{1,2}/)+", "", tail))
-    exact = [(index, page.id) for index in indexes if (page := index.page_at(tail) or index.page_with_url(address))]
-    found = exact or [(index, number) for index in indexes for number in index.pages_ending(key)]
+    named = len(indexes) == 1 and address.startswith(f"{indexes[0].summary.id}/")
+    tail = re.sub(r"^(?:\.{1,2}/)+", "", address.partition("/")[2] if named else address)
+    key = page_key(tail)
+    if not address:
+        raise RequestError("The path names no page. Give a ref, such as source/path#anchor.")
+    found = []
+    for index in indexes:
+        whole = index.page_at(tail) or index.page_with_url(address)
+        folder = f"{key}/" if named else "" if address.lower() == index.summary.id else None
+        if not whole and folder is not None and any(path.lower().startswith(folder) for path in index.paths):
+            listing = f'list_pages(source="{index.summary.id}", prefix="{folder}")'
+            raise RequestError(f"{address[:200]!r} is a folder with no page of its own. See {listing}")
+        found += [(index, number) for number in ([whole.id] if whole else index.pages_ending(key))]
     if len(found) == 1:
         return found[0][0], found[0][0].page(found[0][1])
     if found:
@@ -81,8 +90,13 @@ def find_section(index: Index, page: PageRow, name: str) -> SectionRow | None:
 
 def no_such_section(index: Index, page: PageRow, name: str) -> RequestError:
     sections = index.sections(page)
-    places = nearest(name, [section.heading for section in sections])
-    refs = [f"{section_ref(index.summary.id, page, sections[n])}  {sections[n].heading}" for n in places]
+    choices = {section.heading: section_ref(index.summary.id, page, section) for section in sections}
+    if is_identifier(name):  # it may be a row's key
+        text = b"".join(index.encoded_texts(page.first_passage, page.end_passage)).decode()
+        keys = {key for opening in defined_names(plain(text)) for key in tokens(opening) if is_identifier(key)}
+        choices |= {key: make_ref(index.summary.id, page.path, key) for key in sorted(keys)}
+    names = list(choices)
+    refs = [f"{choices[names[place]]}  {names[place]}" for place in nearest(name, names)]
     return RequestError("\n".join([f"That page has no section {name[:200]!r}. The nearest:", *refs]))
 
 

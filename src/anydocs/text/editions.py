@@ -9,6 +9,7 @@ _LANGUAGES = frozenset(
     """ar bg bn ca cn cs da de el en es et fa fi fr he hi hr hu id it ja jp ko kr lt lv ms nb nl no pl pt ro ru sk sl
     sr sv ta th tr tw uk ur vi zh""".split()
 )
+ALSO_WORDS = frozenset("bg ca cs da hr id it ms no pl sk sv ta uk".split())  # locales only beside a plainer one
 _UNRELEASED = ("draft", "next", "dev", "main", "master", "nightly", "canary", "beta", "unstable", "unreleased")
 _CURRENT = ("latest", "stable", "current")
 _NUMBERED = re.compile(
@@ -44,14 +45,14 @@ def is_news(text: str) -> bool:
     return bool(_NEWS.search(text.replace("'", "").replace("’", "").replace(" ", "-")))
 
 
-def read_editions(paths: Sequence[str], *, version: str = "", locale: str = "") -> Editions:
-    """`version` and `locale` override which is current and which the default."""
+def read_editions(paths: Sequence[str], *, version: str = "", locale: str = "", dated: bool = True) -> Editions:
+    """`version` and `locale` say which is current and which the default. Unless `dated`, no date is a version."""
     locales, rests = _split_locales(paths)
     counts = Counter(filter(None, locales))
     english = [name for name in counts if name.lower().startswith("en")]
     unmarked = locales.count("") >= max(counts.values(), default=0) and not english
     default = locale or ("en" if unmarked else max(english or counts, key=counts.__getitem__))
-    versions, families, trees = _split_versions(rests)
+    versions, families, trees = _split_versions(rests, lambda name: is_version(name) and (dated or name.count("-") < 2))
     current = {tree: version if version in names else max(names, key=_recency) for tree, names in trees.items()}
     pages = []
     for (tree, name), own_locale, family in zip(versions, locales, families, strict=True):
@@ -63,26 +64,33 @@ def read_editions(paths: Sequence[str], *, version: str = "", locale: str = "") 
 
 
 def _split_locales(paths: Sequence[str]) -> tuple[list[str], list[str]]:
-    """`it` or `id` may just be a folder: it is a locale beside another one, or when it mirrors unmarked pages."""
+    """A folder such as `de` is a locale beside another one, or when it mirrors unmarked pages."""
     known = set(paths)
     candidates = [_first(path, is_locale, depth=3) for path in paths]
     mirrored = Counter((head, name) for head, name, tail in filter(None, candidates) if _joined(head, tail) in known)
     sizes = Counter((head, name) for head, name, _ in filter(None, candidates))
     siblings = Counter(head for head, _ in sizes)
+    certain = {head for head, name in sizes if name.lower() not in ALSO_WORDS}
     locales, rests = [], []
     for path, candidate in zip(paths, candidates, strict=True):
         head, name, tail = candidate or ("", "", "")
         key = (head, name)
-        real = name and (siblings[head] > 1 or mirrored[key] * 2 > sizes[key] or sizes[key] * 2 > len(paths))
+        real = (
+            name
+            and head in certain
+            and (siblings[head] > 1 or mirrored[key] * 2 > sizes[key] or sizes[key] * 2 > len(paths))
+        )
         locales.append(name if real else "")
         rests.append(_joined(head, tail) if real else path)
     return locales, rests
 
 
-def _split_versions(paths: list[str]) -> tuple[list[tuple[str | None, str]], list[str], dict[str, set[str]]]:
+def _split_versions(
+    paths: list[str], test: Callable[[str], bool]
+) -> tuple[list[tuple[str | None, str]], list[str], dict[str, set[str]]]:
     """A folder's children are versions when some page is repeated among them, or between them and the folder."""
     known = set(paths)
-    candidates = [None if is_news(path) else _first(f"{path}/", is_version, depth=6) for path in paths]
+    candidates = [None if is_news(path) else _first(f"{path}/", test, depth=6) for path in paths]
     names: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     for head, name, tail in filter(None, candidates):
         tail = tail.rstrip("/")

@@ -64,7 +64,7 @@ def make_ref(source: str, path: str, anchor: str = "", place: int = 0) -> str:
 
 
 def public_url(page_url: str, anchor: str) -> str:
-    return f"{page_url}#{quote(anchor, safe='/&+=@$')}" if page_url and anchor else page_url
+    return f"{page_url}#{quote(anchor, safe='/&+=@$')}" if page_url and anchor and "#" not in page_url else page_url
 
 
 def _escaped(found: re.Match[str]) -> str:

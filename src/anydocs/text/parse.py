@@ -23,6 +23,7 @@ _HEADING = re.compile(
       (?:<div[^<>\n]*+>[ ]*+)?(?P<hashes>\#{1,6}+)[ \t]++(?P<atx>\S.*+)
     | (?P<aliases>(?:<a[ ][^<>\n]*+></a>[ ]*+)*+)<h(?P<level>[1-6])(?P<attributes>[^<>]*+)>
       (?P<inner>(?:(?!</?h[1-6])[\s\S])*+)</h[1-6]>
+    | <Update[ ][^<>\n]*?label="(?P<release>[^"\n]++)"(?:[ ]description="(?P<date>[^"\n]*+)")?[^<>\n]*+>
     | (?<![^\n]\n)(?<![ \t])(?P<setext>[^\s<>|*+\-:!].{0,150}+)\n(?P<underline>={3,}+|-{3,}+)[ ]*+$
     )(?:\n++\[Section[ ]titled[ ][^\n]*\]\(\#(?P<given>[^\s)]++)\))?""",
     re.M | re.X,
@@ -61,7 +62,8 @@ def parse_page(raw: RawPage, *, slug_style: str, base_url: str) -> Page:
     title = fields.get("title", "")
     # An H1 is the page's own when nothing comes before it but a breadcrumb.
     own = next((n for n, part in enumerate(parts[:2]) if part.level == 1 and not (n and parts[0].pieces)), None)
-    if own is not None:
+    one_of_several = (title or raw.title) and intro.pieces and sum(part.level == 1 for part in parts) > 1
+    if own is not None and not one_of_several:
         title = title or heading_text(parts[own].heading)
         intro.pieces += parts[own].pieces
         intro.aliases += [anchors[own], *parts[own].aliases]
@@ -107,6 +109,8 @@ def _parts(blocks: list[Prose | Code | Export], cleaner: Cleaner) -> list[_Part]
 def _heading(found: re.Match[str]) -> _Part:
     if found["hashes"]:
         level, text = len(found["hashes"]), re.sub(r" #++$", "", found["atx"].rstrip())
+    elif found["release"]:  # an entry of a Mintlify changelog, which has an anchor as a heading has
+        return _Part(2, found["release"], [found["date"]] if found["date"] else [])
     elif found["level"]:
         level, text = int(found["level"]), f"{found['inner']} {{#{attributes(found['attributes']).get('id', '')}}}"
     else:

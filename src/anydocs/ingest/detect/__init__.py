@@ -30,6 +30,8 @@ def detect(where: str, given: Mapping[str, Any], settings: Settings) -> tuple[di
     """The keys, with `given` ones standing, and remarks on what was seen. Raises ConfigError or IngestError."""
     remarks: list[str] = []
     local = Path(where).expanduser()
+    if re.match(r"(?:git\+)?https?://[^/]*@", where):
+        raise ConfigError("A URL must not hold credentials. --header takes them from a variable.")
     if where.startswith("s3://"):
         keys: dict[str, Any] = {"strategy": "s3", "entry": where}
     elif _FORGE.fullmatch(where) or _GIT_URL.fullmatch(where):
@@ -41,6 +43,7 @@ def detect(where: str, given: Mapping[str, Any], settings: Settings) -> tuple[di
     elif local.is_dir():
         is_bare = (local / "HEAD").is_file() and (local / "objects").is_dir()
         keys = {"strategy": "git" if is_bare or "ref" in given else "folder", "entry": str(local.resolve())}
+        keys["title"] = "" if local.resolve().name.lower() in _GENERIC else local.resolve().name.removesuffix(".git")
     elif local.is_file():
         with closing(Fetcher()) as fetcher:
             if not _is_feed(feed_text(str(local), fetcher)):

@@ -17,7 +17,7 @@ from anydocs.ingest.http import Fetched, Fetcher
 from anydocs.ingest.listing import Listing, list_pages
 from anydocs.ingest.llms_txt import read_links, read_title
 from anydocs.ingest.locations import TWIN_SUFFIX, Location, locate
-from anydocs.ingest.pages import web_page
+from anydocs.ingest.pages import asks_to_log_in, web_page
 from anydocs.ingest.sitemap import is_sitemap
 from anydocs.ingest.strategies.export import export_pages
 from anydocs.sources import Source, folder_of, make_source
@@ -34,6 +34,8 @@ def detect_site(
     if fetched.status not in (200, 403, 404):  # many a base URL has no page of its own
         hint = " A private site needs --header." if fetched.status == 401 else ""
         raise IngestError(f"{url} answered HTTP {fetched.status}.{hint}")
+    if asks_to_log_in(url, fetched):
+        raise IngestError(f"{url} redirects to a login page. A private site needs --header.")
     site = _Site(given, fetcher, remarks)
     is_text = fetched.status == 200 and not fetched.is_html
     if is_text and is_feed(fetched.text):

@@ -15,7 +15,7 @@ from anydocs.ingest.locations import Location, twins
 from anydocs.ingest.pages import PageReader, web_page
 from anydocs.ingest.slug_styles import rendered_ids, style_scores
 from anydocs.sources import Source
-from anydocs.text.editions import is_locale, read_editions
+from anydocs.text.editions import ALSO_WORDS, is_locale, read_editions
 from anydocs.text.links import page_key
 from anydocs.text.page import RawPage
 from anydocs.text.parse import parse_page
@@ -79,8 +79,7 @@ def linked_translations(source: Source, paths: Sequence[str], remarks: list[str]
     """For a crawl, whose pages are not known yet: the translations that the first page links to."""
     locales = {name for path in paths if is_locale(name := path.partition("/")[0])}
     own = source.locale or next((name for name in sorted(locales) if name.startswith("en")), "")
-    # A lone `it` or `id` may just be a folder.
-    others = locales - {own} if own or len(locales) > 1 else locales - {"it", "id", "no", "ms", "hr", "ca"}
+    others = locales - {own} if own or locales - ALSO_WORDS else set()
     if others:
         remarks.append(f"Translations are left out: {', '.join(sorted(others))}.")
     return {"exclude": [*source.exclude, *_globs(others)]} if others else {}

@@ -1,7 +1,7 @@
 """`folder`: the documents below a folder, less hidden files, git-ignored files and links that leave it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
@@ -18,17 +18,23 @@ _Rules = list[tuple[Path, GitIgnoreSpec]]
 
 
 def read(job: Job) -> Iterator[Outcome]:
-    for entry in job.source.entry:
-        yield from read_folder(job.source, Path(entry), cite_files=True)
+    """Of several folders, each one's pages are named from the folder that holds them all."""
+    roots = [subfolder(job.source, Path(entry)) for entry in job.source.entry]
+    unread: list[Notice] = []
+    found = [file for root in roots for file in files_below(root, unread, obey_ignores=True)]
+    yield from unread
+    yield from read_files(job.source, Path(os.path.commonpath(roots)), found, cite_files=True)
 
 
-def read_folder(source: Source, top: Path, *, cite_files: bool) -> Iterator[Outcome]:
+def subfolder(source: Source, top: Path) -> Path:
     root = (top / source.subfolder.strip("/")).resolve()
     if not root.is_dir() or not root.is_relative_to(top.resolve()):
         raise IngestError(f"there is no folder {source.subfolder or top}")
-    unread: list[Notice] = []
-    found = documents(source, [file.relative_to(root).as_posix() for file in _files(root, unread)])
-    yield from unread
+    return root
+
+
+def read_files(source: Source, root: Path, files: Iterable[Path], *, cite_files: bool) -> Iterator[Outcome]:
+    found = documents(source, {file.relative_to(root).as_posix() for file in files})
     yield Listed(len(found))
     for document in found:
         file = root / document.name
@@ -41,14 +47,14 @@ def read_folder(source: Source, top: Path, *, cite_files: bool) -> Iterator[Outc
             yield document_page(source, document, data, own_url=file.as_uri() if cite_files else "")
 
 
-def _files(root: Path, unread: list[Notice]) -> Iterator[Path]:
+def files_below(root: Path, unread: list[Notice], *, obey_ignores: bool) -> Iterator[Path]:
     def report(error: OSError) -> None:
         unread.append(Notice(f"{error.filename} cannot be listed: {error.strerror}", hides_pages=True))
 
     rules = {root.parent: _inherited_rules(root)}
     for name, folders, files in os.walk(root, onerror=report):
         folder = Path(name)
-        own = rules[folder] = rules[folder.parent] + _rules(folder, folder / ".gitignore")
+        own = rules[folder] = rules[folder.parent] + _rules(folder, folder / ".gitignore") if obey_ignores else []
         folders[:] = [
             n for n in folders if not n.startswith(".") and n != "node_modules" and not _ignored(folder / n, own, "/")
         ]

@@ -10,16 +10,27 @@ from anydocs.ingest import limits
 from anydocs.ingest.http import header_values
 from anydocs.ingest.outcomes import Outcome
 from anydocs.ingest.strategies import Job
-from anydocs.ingest.strategies.folder import read_folder
+from anydocs.ingest.strategies.folder import files_below, read_files, subfolder
 
 
 def read(job: Job) -> Iterator[Outcome]:
-    for url in job.source.entry:
-        with tempfile.TemporaryDirectory(prefix="anydocs-", ignore_cleanup_errors=True) as folder:
-            _git(job, folder, "init", "--quiet")
-            _git(job, folder, "fetch", "--quiet", "--depth=1", "--no-tags", "--", url, job.source.ref or "HEAD")
-            _git(job, folder, "checkout", "--quiet", "FETCH_HEAD")
-            yield from read_folder(job.source, Path(folder), cite_files=False)
+    with tempfile.TemporaryDirectory(prefix="anydocs-", ignore_cleanup_errors=True) as folder:
+        _git(job, folder, "init", "--quiet")
+        _git(
+            job,
+            folder,
+            "fetch",
+            "--quiet",
+            "--depth=1",
+            "--no-tags",
+            "--",
+            job.source.entry[0],
+            job.source.ref or "HEAD",
+        )
+        _git(job, folder, "checkout", "--quiet", "FETCH_HEAD")
+        root = subfolder(job.source, Path(folder))
+        # What is committed is not ignored, whatever .gitignore says.
+        yield from read_files(job.source, root, files_below(root, [], obey_ignores=False), cite_files=False)
 
 
 def _git(job: Job, folder: str, *arguments: str) -> None:

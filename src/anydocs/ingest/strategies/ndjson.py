@@ -15,6 +15,7 @@ from anydocs.ingest.locations import MAX_PATH_CHARS, locate
 from anydocs.ingest.outcomes import Failed, Gone, Listed, Notice, Outcome
 from anydocs.ingest.strategies import Job
 from anydocs.sources import Source, is_web_url
+from anydocs.text.links import slug
 from anydocs.text.page import RawPage
 
 _USUAL_FIELDS = {
@@ -36,10 +37,14 @@ def read(job: Job) -> Iterator[Outcome]:
             try:
                 page = _page(job.source, json.loads(line))
                 if page and page.path in paths:
-                    raise IngestError(f"an earlier line has the path {page.path!r}")
+                    raise IngestError(
+                        f"an earlier line has the path {page.path!r}; `fields` can take it from another key"
+                    )
             except (ValueError, RecursionError, IngestError) as error:
                 yield Failed(f"line {number}", str(error))
-                yield Notice(f"line {number} of {entry} cannot be read", hides_pages=True)
+                yield Notice(
+                    f"line {number} of {entry} cannot be read, so no page is removed this time", hides_pages=True
+                )
                 continue
             if page:
                 paths.add(page.path)
@@ -70,18 +75,27 @@ def feed_field(source: Source, record: Any, name: str) -> str:
 
 def _page(source: Source, record: Any) -> RawPage | Gone | None:
     url, path, title, description, text = (feed_field(source, record, name) for name in _USUAL_FIELDS)
-    if not (url or path) or not text:
-        keys = ", ".join(list(record)[:20]) if isinstance(record, dict) else "none"
-        raise IngestError(f"it needs content, and a url or a path; its keys are {keys}, which `fields` can map")
+    if "url" not in source.fields and not (is_web_url(url) or url.startswith("/")) and path:
+        url = ""  # a key such as `source` may hold anything
+    keys = list(record) if isinstance(record, dict) else []
+    names_content = not {source.fields.get("content", "").partition(".")[0], *_USUAL_FIELDS["content"]}.isdisjoint(keys)
+    if not (url or path) or not (text or names_content):
+        raise IngestError(
+            f"it needs content, and a url or a path; its keys are {', '.join(keys[:20]) or 'none'}, "
+            "which `fields` can map"
+        )
     url = urljoin(source.base_url, url) if url else ""
     if url and "path" not in source.fields:
-        location = locate(source, url) if source.base_url else None
+        location, parts = locate(source, url) if source.base_url else None, urlsplit(url)
         if source.base_url and not location:
             return None
-        path = location.path if location else unquote(urlsplit(url).path)
+        path = location.path if location else unquote(parts.path)
+        path += f"/{slug(f'{parts.query} {parts.fragment}')}" if parts.query or parts.fragment else ""
     path = " ".join(path.encode(errors="replace").decode().split()).strip("/")[:MAX_PATH_CHARS] or "index"
     if not source.admits(url, path):
         return None
+    if not text:
+        return Gone(path, "it is empty")
     if is_html(text, declared=text.endswith(">") and "\n#" not in text):
         page = read_html(text, url)
         if page.not_a_page:

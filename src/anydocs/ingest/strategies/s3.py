@@ -24,12 +24,11 @@ except ImportError as error:
 
 
 def read(job: Job) -> Iterator[Outcome]:
-    for entry in job.source.entry:
-        bucket, _, prefix = entry.removeprefix("s3://").partition("/")
-        try:
-            yield from _read_prefix(job, _client(job), bucket, prefix.strip("/") + "/" if prefix.strip("/") else "")
-        except (BotoCoreError, ClientError, ValueError) as error:
-            raise IngestError(f"{entry} cannot be listed: {error}") from error
+    bucket, _, prefix = job.source.entry[0].removeprefix("s3://").partition("/")
+    try:
+        yield from _read_prefix(job, _client(job), bucket, prefix.strip("/") + "/" if prefix.strip("/") else "")
+    except (BotoCoreError, ClientError, ValueError) as error:
+        raise IngestError(f"{job.source.entry[0]} cannot be listed: {error}") from error
 
 
 def _client(job: Job) -> "S3Client":

@@ -1,0 +1,79 @@
+"""Changes to a project's files, held back until all of them are known to be sound."""
+
+import difflib
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from anydocs import files
+from anydocs.clients import jsonc, toml
+from anydocs.clients.known import dig
+from anydocs.errors import ConfigError
+
+
+@dataclass
+class Edit:
+    project: Path
+    name: str
+    before: str
+    after: str
+
+    def diff(self) -> str:
+        sides = ([f"{line}\n" for line in text.splitlines()] for text in (self.before, self.after))
+        return "".join(difflib.unified_diff(next(sides), next(sides), f"a/{self.name}", f"b/{self.name}"))
+
+    def apply(self) -> None:
+        file = (self.project / self.name).resolve()  # a link stays a link
+        with files.replacing(file) as draft:
+            draft.touch()
+            if file.exists():
+                shutil.copymode(file, draft)
+            draft.write_bytes(self.after.encode())
+
+
+class Editor:
+    """A project's files, as they are and as they would be."""
+
+    def __init__(self, project: Path) -> None:
+        self.project = project
+        self.edits: dict[Path, Edit] = {}
+
+    def edit(self, name: str) -> Edit:
+        file = (self.project / name).resolve()
+        if file not in self.edits:
+            try:
+                text = file.read_bytes().decode() if file.exists() else ""
+            except (OSError, UnicodeError) as error:
+                raise ConfigError(f"{name} cannot be read as UTF-8 text, so nothing was changed: {error}") from error
+            self.edits[file] = Edit(self.project, name, text, text)
+        return self.edits[file]
+
+    def config(self, name: str) -> Any:
+        try:
+            return (toml.loads if name.endswith(".toml") else jsonc.loads)(self.edit(name).after)
+        except ValueError as error:
+            raise ConfigError(f"{name} cannot be parsed: {error}. Nothing was changed.") from error
+
+    def set(self, name: str, values: dict[tuple[str, ...], Any]) -> None:
+        edit, expected = self.edit(name), self.config(name)
+        try:
+            for path, value in values.items():
+                edit.after = (toml.with_value if name.endswith(".toml") else jsonc.with_value)(edit.after, path, value)
+                expected = _with(expected, path, value)
+            if self.config(name) != expected:
+                raise ValueError("adding it would change the meaning of other lines")
+        except ValueError as error:
+            raise ConfigError(f"{name} has no place for the entry, so nothing was changed: {error}.") from error
+
+    def add_line(self, name: str, line: str, *, unless: str) -> None:
+        edit = self.edit(name)
+        if not re.search(unless, edit.after):
+            newline = "\r\n" if "\r\n" in edit.after else "\n"
+            gap = newline * (2 - edit.after.endswith("\n")) if edit.after.strip() else ""
+            edit.after += gap + line + newline
+
+
+def _with(config: Any, path: tuple[str, ...], value: Any) -> Any:
+    return dig(config, ()) | {path[0]: _with(dig(config, path[:1]), path[1:], value)} if path else value
