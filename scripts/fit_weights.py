@@ -26,6 +26,7 @@ Numbers = NDArray[np.float64]
 Signals = Mapping[str, float]
 # The questions have too few old versions, translations, pasted errors and bare identifiers to fit these.
 FIXED = {"old": -2.5, "translated": -2.0, "quoted": 3.0, "looked_up": 4.0}
+FIXED_CONFIDENCE = {"quoted": 6.0, "defined": 5.0}
 SECOND_PASS_ONLY = (
     "best_sentence",
     "pairs",
@@ -33,7 +34,6 @@ SECOND_PASS_ONLY = (
     "quoted",
     "heading_asked",
     "title_asked",
-    "name_asked",
     "opens_section",
     "links",
 )
@@ -101,7 +101,7 @@ def confidence_weights(searches: Sequence[tuple[Case, Result]]) -> dict[str, flo
     choices = [
         Choice([result.signals, {}], [bool(case.pages), not case.pages]) for case, result in searches if result.hits
     ]
-    found = fit(choices, _names(choices), penalty=0.3, fixed={"quoted": FIXED["quoted"] * 2})
+    found = fit(choices, _names(choices), penalty=0.3, fixed=FIXED_CONFIDENCE)
     covered = [weights.total(found, choice.options[0]) for choice in choices if choice.right[0]]
     return found | {"bias": round(found["bias"] - float(np.quantile(covered, FALSE_ALARMS)), 2)}
 

@@ -16,7 +16,7 @@ from anydocs.text.anchors import STYLES
 
 ROOT = Path(__file__).resolve().parents[1]
 LAYERS = """__main__ cli clients server replies library search builder ingest release index embedding sources text
-net files settings errors __init__""".split()
+net files process settings errors __init__""".split()
 MANUAL = "".join(file.read_text(encoding="utf-8") for file in (ROOT / "docs").glob("*.md"))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from filelock import FileLock
@@ -167,9 +168,8 @@ class _SourceBuild:
             return last
         # Handed over one at a time, so that a large source is not held twice.
         fetched = (pages.fetched.popitem()[1] for _ in range(len(pages.fetched)))
-        draft = draft_index(
-            self.source, [*fetched, *map(old.load_page, pages.kept)] if old else fetched, vectors=vectors
-        )
+        kept = map(old.load_page, pages.kept) if old else ()
+        draft = draft_index(self.source, chain(fetched, kept), vectors=vectors)
         same_digest = last is not None and last.summary.digest == draft.digest
         if last and same_digest and not force:
             return replace(last, recipe=recipe)
@@ -187,6 +187,7 @@ class _SourceBuild:
                 report.changes = compare(old, new)
             if old:
                 old.close()  # Windows cannot replace an open file
+        del draft  # packing needs memory of its own
         self._progress("packing")(0, 0)
         return Entry(summary, packing.pack(file), file.stat().st_size, recipe)
 

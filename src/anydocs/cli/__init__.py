@@ -3,6 +3,8 @@
 import os
 import sys
 
+from anydocs.process import exit_now
+
 
 def main() -> None:
     # numpy would start a thread for each core, and nothing here multiplies large matrices.
@@ -10,8 +12,10 @@ def main() -> None:
     if len(sys.argv) > 1 or "_ANYDOCS_COMPLETE" in os.environ:
         from anydocs.cli.group import group
 
-        group(prog_name="anydocs")
-        return
+        try:
+            group(prog_name="anydocs")
+        except SystemExit as end:  # click always ends so
+            exit_now(end.code if isinstance(end.code, int) else 0)
     # An agent is waiting for the handshake, so the bare command goes without the argument parser.
     from anydocs.errors import AnydocsError
     from anydocs.server.start import serve_stdio

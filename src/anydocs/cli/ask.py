@@ -1,9 +1,6 @@
-"""What the five tools' commands share: getting the index, and showing a reply."""
+"""Getting the sources that a command asks about."""
 
 import gc
-import json
-import os
-import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -11,14 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from anydocs.cli.common import NOTHING_FOUND
 from anydocs.errors import AnydocsError
 from anydocs.library.builds import HOUR
 from anydocs.library.library import Library
 from anydocs.library.places import MANUAL
 from anydocs.library.refresh import Refresher
 from anydocs.library.stock import OWN, RELEASE
-from anydocs.replies.reply import Reply
 from anydocs.settings import Settings
 
 if TYPE_CHECKING:
@@ -32,8 +27,6 @@ def _complete_source(ctx: click.Context, param: click.Parameter, typed: str) -> 
 
 
 source_option = click.option("-s", "--source", default="", shell_complete=_complete_source, help="Only this source.")
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, with scores and page metadata.")
-part_option = click.option("--part", default=1, help="Which part of a long reply.")
 
 
 def open_sources(source: str = "", *, guessed: bool = False, embeds: bool = False) -> "Snapshot":
@@ -48,16 +41,6 @@ def open_sources(source: str = "", *, guessed: bool = False, embeds: bool = Fals
     if embeds and source != MANUAL and (embedder := library.embedder()):
         embedder.load_in_background()
     return library.snapshot()
-
-
-def show(reply: Reply, as_json: bool) -> None:
-    if as_json:
-        click.echo(json.dumps(reply.details(), indent=1, ensure_ascii=False))
-    else:
-        text = re.sub(r"\b(read_doc|grep_docs|list_pages)\((\w+=.*)\)$", _as_command, reply.text, flags=re.M)
-        click.echo(_coloured(text, reply.details()) if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else text)
-    if not reply.found:
-        sys.exit(NOTHING_FOUND)
 
 
 def _provide(refresher: Refresher, source: str) -> None:
@@ -84,39 +67,3 @@ def _provide(refresher: Refresher, source: str) -> None:
     if not source and (lacking := refresher.missing()):
         causes = (f"Not here yet: {', '.join(lacking)}.", library.trouble, "`anydocs update` fetches or builds them.")
         click.echo(" ".join(filter(None, causes)), err=True)
-
-
-def _as_command(found: re.Match[str]) -> str:
-    """A continuation as a person would type it."""
-    import shlex
-
-    pairs = re.findall(r'(\w+)=("(?:[^"\\]|\\.)*"|\d+|false)', found[2])
-    try:
-        values = {name: json.loads(value) for name, value in pairs}
-    except ValueError:  # a page's own words, not ours
-        return found[0]
-    first = next((values.pop(name) for name in ("path", "pattern", "source") if name in values), None)
-    if first is None or "part" not in values:
-        return found[0]
-    options = ["--case-sensitive" if name == "ignore_case" else f"--{name}={value}" for name, value in values.items()]
-    command = {"read_doc": "read", "grep_docs": "grep", "list_pages": "pages"}[found[1]]
-    return shlex.join(["anydocs", command, *options, *["--"] * str(first).startswith("-"), str(first)])
-
-
-def _coloured(text: str, details: dict[str, Any]) -> str:
-    urls = {row["ref"]: row["url"] for row in details.get("hits") or details.get("matches") or ()}
-    if "text" in details:
-        head, _, body = text.partition("\n")
-        body = re.sub(r"(?m)^#+ .*", lambda heading: click.style(heading[0], bold=True), body)
-        return f"{click.style(head, fg='blue', underline=True)}\n{body}"
-    lines = []
-    for line in text.split("\n"):
-        ref, gap, label = line.partition("  ")
-        if line.startswith("NOTE:"):
-            line = click.style(line, fg="yellow")
-        elif ref and " " not in ref:
-            url = "".join(filter(str.isprintable, urls.get(ref, "")))
-            shown = click.style(ref, fg="cyan", bold=True)
-            line = (f"\x1b]8;;{url}\x1b\\{shown}\x1b]8;;\x1b\\" if url else shown) + gap + label  # OSC 8: a link
-        lines.append(line)
-    return "\n".join(lines)

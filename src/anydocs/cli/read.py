@@ -2,8 +2,9 @@
 
 import click
 
-from anydocs.cli.ask import json_option, open_sources, part_option, show, source_option
+from anydocs.cli.ask import open_sources, source_option
 from anydocs.cli.common import Command
+from anydocs.cli.show import json_option, part_option, show
 
 
 @click.command(cls=Command)

@@ -2,8 +2,9 @@
 
 import click
 
-from anydocs.cli.ask import json_option, open_sources, show, source_option
+from anydocs.cli.ask import open_sources, source_option
 from anydocs.cli.common import TAKES_DASHES, Command
+from anydocs.cli.show import json_option, show
 
 
 @click.command(cls=Command, context_settings=TAKES_DASHES)

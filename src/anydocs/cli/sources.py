@@ -2,8 +2,9 @@
 
 import click
 
-from anydocs.cli.ask import json_option, open_sources, show
+from anydocs.cli.ask import open_sources
 from anydocs.cli.common import Command
+from anydocs.cli.show import json_option, show
 from anydocs.library.library import Library
 from anydocs.settings import Settings
 

@@ -1,7 +1,6 @@
 """Links between one source's pages, rewritten as refs so that an agent can follow them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
@@ -19,27 +18,32 @@ class Inbound:
 
 
 class Crosslinks:
-    def __init__(self, source: Source, pages: Sequence[Page]) -> None:
+    """Rewrites `pages` in place, so that a large source is never held twice."""
+
+    def __init__(self, source: Source, pages: list[Page]) -> None:
         self.inbound: defaultdict[tuple[str, str], Inbound] = defaultdict(Inbound)  # by path and anchor
         self._source = source
-        self._by_ref = {make_ref(source.id, page.path): page for page in pages}
-        self._by_address: dict[str, Page] = {}
+        self._pages = pages
+        self._by_ref = {make_ref(source.id, page.path): number for number, page in enumerate(pages)}
+        self._by_address: dict[str, int] = {}
         self._anchors: dict[str, dict[str, str]] = {}
         origin = "/".join(source.base_url.split("/")[:3])
-        for page in pages:
-            self._by_address.setdefault(_address(source.base_url + page.path), page)
-        for page in pages:
+        for number, page in enumerate(pages):
+            self._by_address.setdefault(_address(source.base_url + page.path), number)
+        for number, page in enumerate(pages):
             # Some sites write links from the root of their docs as if from the root of the host.
             for url in filter(None, (page.url, f"{origin}/{page.path}" if page.path != "index" else "")):
-                self._by_address.setdefault(_address(url), page)
+                self._by_address.setdefault(_address(url), number)
+        for number, page in enumerate(pages):
+            pages[number] = self._rewritten(page)
 
-    def rewritten(self, page: Page) -> Page:
+    def _rewritten(self, page: Page) -> Page:
         """Doing this twice changes nothing, so a stored page can be indexed again."""
         linked: set[tuple[str, str]] = set()
 
         def rewrite(link: str, label: str) -> str:
             address, _, fragment = self._source.rewritten(link).partition("#")
-            target = self._by_ref.get(address) or self._linked_from(page, address) if address else page
+            target = self._target(page, address) if address else page
             if target is None:
                 # A stored page may link to one that has since gone.
                 stale = self._source.base_url and link.startswith(f"{self._source.id}/")
@@ -54,13 +58,16 @@ class Crosslinks:
         sections = tuple(replace(section, text=rewrite_links(section.text, rewrite)) for section in page.sections)
         return replace(page, sections=sections)
 
-    def _linked_from(self, page: Page, url: str) -> Page | None:
-        """A twin's relative links may be written for the page's own URL, which ends in a slash and so lies deeper."""
-        own, other = page.url.split("/")[:-1], url.split("/")
-        if (target := self._by_address.get(_address(url))) or len(own) < 3 or own[:3] != other[:3]:
-            return target
-        shared = next((n for n, (a, b) in enumerate(zip(own, other, strict=False)) if a != b), None)
-        return self._by_address.get(_address("/".join(own[: shared + 1] + other[shared:]))) if shared else None
+    def _target(self, page: Page, url: str) -> Page | None:
+        number = self._by_ref[url] if url in self._by_ref else self._by_address.get(_address(url))
+        if number is None:
+            # A twin's relative links may be written for the page's own URL, which ends in a slash and so lies deeper.
+            own, other = page.url.split("/")[:-1], url.split("/")
+            shared = next((n for n, (a, b) in enumerate(zip(own, other, strict=False)) if a != b), 0)
+            number = (
+                self._by_address.get(_address("/".join(own[: shared + 1] + other[shared:]))) if shared > 2 else None
+            )
+        return None if number is None else self._pages[number]
 
     def _anchor(self, page: Page, fragment: str) -> str:
         """The section that a fragment means; none, and so the whole page, where it means nothing."""

@@ -13,7 +13,7 @@ from anydocs.sources import Source
 from anydocs.text import words
 from anydocs.text.editions import Editions, read_editions
 from anydocs.text.page import Page
-from anydocs.text.passages import PASSAGE_SIZE, Passage, split_passages
+from anydocs.text.passages import PASSAGE_SIZE, split_passages
 
 DIGEST_CHARS = 16
 
@@ -22,7 +22,7 @@ DIGEST_CHARS = 16
 class Draft:
     source: Source
     pages: list[Page]
-    passages: list[list[list[Passage]]]  # by page, then by section
+    passage_size: int
     editions: Editions
     inbound: Mapping[tuple[str, str], Inbound]
     vectors: bool
@@ -32,8 +32,6 @@ class Draft:
 def draft_index(source: Source, pages: Iterable[Page], *, vectors: bool, passage_size: int = PASSAGE_SIZE) -> Draft:
     ordered = sorted(pages, key=lambda page: page.path)
     crosslinks = Crosslinks(source, ordered)
-    ordered = [crosslinks.rewritten(page) for page in ordered]
-    passages = [[split_passages(section.text, passage_size) for section in page.sections] for page in ordered]
     # In a folder of one's own, dates are more often those of meetings than of versions.
     dated = source.strategy != "folder" or bool(source.version)
     editions = read_editions([page.path for page in ordered], version=source.version, locale=source.locale, dated=dated)
@@ -45,8 +43,10 @@ def draft_index(source: Source, pages: Iterable[Page], *, vectors: bool, passage
             raise IngestError(f"`{key}` is {wanted!r}, but its pages have only {', '.join(found)}")
     model = [file.sha256 for file in MODEL_FILES] if vectors else None
     digest = hashlib.sha256(json.dumps([FORMAT, source.model_dump(mode="json"), words.SETTINGS, model]).encode())
-    for page, by_section, edition in zip(ordered, passages, editions.pages, strict=True):
+    for page, edition in zip(ordered, editions.pages, strict=True):
         outline = [(section.level, section.heading, section.anchor, section.aliases) for section in page.sections]
-        cuts = [[(passage.text, passage.variant) for passage in section] for section in by_section]
+        cuts = [[(p.text, p.variant) for p in split_passages(section.text, passage_size)] for section in page.sections]
         digest.update(json.dumps([page.path, page.url, page.title, page.description, edition, outline, cuts]).encode())
-    return Draft(source, ordered, passages, editions, crosslinks.inbound, vectors, digest.hexdigest()[:DIGEST_CHARS])
+    return Draft(
+        source, ordered, passage_size, editions, crosslinks.inbound, vectors, digest.hexdigest()[:DIGEST_CHARS]
+    )

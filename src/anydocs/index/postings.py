@@ -18,12 +18,12 @@ MIN_SPELLING_CHARS = 4
 
 class Postings:
     def __init__(self) -> None:
-        self.lengths = array("H")
+        self.facts: list[tuple[int, bool, int]] = []  # as PASSAGE_FACTS has them
         self._passages: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
         self._marks: defaultdict[str, bytearray] = defaultdict(bytearray)
         self._tokens: Counter[str] = Counter()
 
-    def add(self, passage: Passage, context: dict[str, int], called: str) -> None:
+    def add(self, passage: Passage, context: dict[str, int], called: str, links_in: int) -> None:
         """Passages come in the order of their ids. `context` holds the marks of their title and headings."""
         text = plain(passage.text)
         written = tokens(text)
@@ -38,11 +38,11 @@ class Postings:
             marks[term] = marks.get(term, 0) | schema.CALLED
         for language in (*passage.languages, schema.ANY_CODE) if passage.languages else ():
             marks[schema.code_term(language)] = 1
-        number = len(self.lengths)
+        number = len(self.facts)
         for term, mark in marks.items():
             self._passages[term].append(number)
             self._marks[term].append(mark)
-        self.lengths.append(min(counts.total(), 0xFFFF))
+        self.facts.append((min(counts.total(), 0xFFFF), bool(passage.variant), min(links_in, 0xFF)))
 
     def packed(self) -> Iterator[tuple[str, int, bytes]]:
         for term in sorted(self._passages):

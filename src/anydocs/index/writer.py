@@ -22,6 +22,7 @@ from anydocs.index.reader import Index
 from anydocs.index.summary import FORMAT, Summary
 from anydocs.text.editions import is_news
 from anydocs.text.links import page_key
+from anydocs.text.passages import split_passages
 
 
 def write_index(
@@ -36,12 +37,11 @@ def write_index(
     """Write `file`, which the caller moves into place. Raises IngestError when it cannot be written."""
     if not draft.pages:
         raise IngestError(f"{draft.source.id} has no pages to index.")
-    summary = _summary(draft, changed_at)
     file.unlink(missing_ok=True)
     try:
         with closing(sqlite3.connect(file)) as db:
             db.executescript("pragma journal_mode = off; pragma synchronous = off;" + schema.TABLES)
-            _write_text(db, draft)
+            summary = _summary(draft, _write_text(db, draft), changed_at)
             _write_trigrams(db)
             _write_summary(db, summary)
             if embedder and draft.vectors:
@@ -56,7 +56,7 @@ def write_index(
     return summary
 
 
-def _summary(draft: Draft, changed_at: str) -> Summary:
+def _summary(draft: Draft, passages: int, changed_at: str) -> Summary:
     return Summary(
         id=draft.source.id,
         title=draft.source.title,
@@ -65,7 +65,7 @@ def _summary(draft: Draft, changed_at: str) -> Summary:
         base_url=draft.source.base_url,
         optional=draft.source.optional,
         pages=len(draft.pages),
-        passages=sum(len(section) for page in draft.passages for section in page),
+        passages=passages,
         versions=draft.editions.versions,
         locales=draft.editions.locales,
         digest=draft.digest,
@@ -83,37 +83,33 @@ def _write_arrays(db: sqlite3.Connection, **arrays: bytes) -> None:
     db.executemany("insert into arrays values (?, ?)", arrays.items())
 
 
-def _write_text(db: sqlite3.Connection, draft: Draft) -> None:
+def _write_text(db: sqlite3.Connection, draft: Draft) -> int:
+    """Returns the number of passages."""
     postings = Postings()
+    sizes = []
     first_section = 0
     for number, (page, edition) in enumerate(zip(draft.pages, draft.editions.pages, strict=True)):
-        first_passage = len(postings.lengths)
+        first_passage = len(postings.facts)
         _write_sections(db, draft, number, first_section, postings)
         end_section = first_section + len(page.sections)
         names = (page.path, page_key(page.path), page.url, page.title, page.description)
         facts = (edition.version, edition.locale, len(page.text.encode()), *page.validators)
-        spans = (first_section, end_section, first_passage, len(postings.lengths))
+        spans = (first_section, end_section, first_passage, len(postings.facts))
         db.execute(f"insert into pages values (?{', ?' * 14})", (number, *names, *facts, *spans))
         first_section = end_section
+        sizes.append(len(postings.facts) - first_passage)
     db.executemany("insert into terms values (?, ?, ?)", postings.packed())
     db.executemany("insert into spellings values (?, ?)", postings.spellings())
-    passages = np.zeros(len(postings.lengths), schema.PASSAGE_FACTS)
-    passages["terms"] = postings.lengths
-    passages["variant"] = [bool(passage.variant) for page in draft.passages for section in page for passage in section]
-    passages["links_in"] = [
-        min(inbound.pages, 0xFF)
-        if section.anchor and (inbound := draft.inbound.get((page.path, section.anchor)))
-        else 0
-        for page, by_section in zip(draft.pages, draft.passages, strict=True)
-        for section, own in zip(page.sections, by_section, strict=True)
-        for _ in own
-    ]
-    _write_arrays(db, passages=passages.tobytes(), pages=_page_facts(draft))
+    _write_arrays(
+        db, passages=np.array(postings.facts, schema.PASSAGE_FACTS).tobytes(), pages=_page_facts(draft, sizes)
+    )
+    return len(postings.facts)
 
 
 def _write_sections(db: sqlite3.Connection, draft: Draft, number: int, first: int, postings: Postings) -> None:
-    page, passages = draft.pages[number], draft.passages[number]
-    starts = list(accumulate(map(len, passages), initial=len(postings.lengths)))
+    page = draft.pages[number]
+    passages = [split_passages(section.text, draft.passage_size) for section in page.sections]
+    starts = list(accumulate(map(len, passages), initial=len(postings.facts)))
     offsets = list(accumulate((len(section.text.encode()) for section in page.sections), initial=0))
     ends = [len(passages)] * len(passages)
     ends[0] = 1  # the introduction is no section's parent
@@ -134,20 +130,20 @@ def _write_sections(db: sqlite3.Connection, draft: Draft, number: int, first: in
         inbound = draft.inbound.get((page.path, section.anchor)) if section.anchor or not place else None
         called = [*(inbound.labels if inbound else ()), "" if place else page.description]
         for passage in passages[place]:
-            row = (len(postings.lengths), first + place, passage.text, passage.opener, passage.closer, passage.variant)
+            row = (len(postings.facts), first + place, passage.text, passage.opener, passage.closer, passage.variant)
             db.execute("insert into passages values (?, ?, ?, ?, ?, ?)", row)
-            postings.add(passage, context, " ".join(called))
+            postings.add(passage, context, " ".join(called), inbound.pages if inbound and place else 0)
             called = []
 
 
-def _page_facts(draft: Draft) -> bytes:
+def _page_facts(draft: Draft, sizes: list[int]) -> bytes:
     families: dict[str, int] = {}
     versions, locales = (
         {name: place for place, name in enumerate(names)} for names in (draft.editions.versions, draft.editions.locales)
     )
     rows = [
         (
-            sum(map(len, passages)),
+            size,
             families.setdefault(edition.family, len(families)),
             min(draft.inbound[page.path, ""].pages, 0xFFFF),
             versions.get(edition.version, -1),
@@ -155,7 +151,7 @@ def _page_facts(draft: Draft) -> bytes:
             edition.current,
             is_news(page.path) or is_news(page.title),
         )
-        for page, passages, edition in zip(draft.pages, draft.passages, draft.editions.pages, strict=True)
+        for page, size, edition in zip(draft.pages, sizes, draft.editions.pages, strict=True)
     ]
     return np.array(rows, schema.PAGE_FACTS).tobytes()
 

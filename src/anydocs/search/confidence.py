@@ -30,7 +30,7 @@ def match_signals(
     }
     for name in ("coverage", "best_sentence", "page_bm25"):
         signals[name] = max(hit.signals[name] for hit in best) * known_share
-    for name in ("cosine", "page_cosine", "pairs", "heading_asked", "quoted", "identifier"):
+    for name in ("cosine", "page_cosine", "pairs", "heading_asked", "quoted", "defined", "identifier"):
         signals[name] = max(hit.signals.get(name, 0) for hit in best)
     return signals
 

@@ -48,7 +48,7 @@ def sentence_signals(hits: Sequence[Hit], query: Query) -> list[tuple[float, ...
                 line_shares[unit.line] = share
         opens = hit.signals["opens_section"]
         of_hit = (
-            hit.score - hits[0].score,
+            hit.score - hit.credit - hits[0].score,
             hit.signals.get("cosine", 0),
             hit.signals["bm25"],
             hit.signals["page_second"],

@@ -1,6 +1,7 @@
 """The best passages of one source."""
 
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 
 import numpy as np
 
@@ -46,7 +47,19 @@ def rank(
         hit = reader.read(place, dict(zip(names, values, strict=True)))
         hit.score = weights.total(second, hit.signals)
         hits.append(hit)
+    _credit_pages(hits)
     return sorted(hits, key=lambda hit: -hit.score)
+
+
+def _credit_pages(hits: list[Hit]) -> None:
+    """Scores are log odds, and a page's best passage stands for all of its passages."""
+    pages = defaultdict(list)
+    for hit in hits:
+        pages[hit.place.page.id].append(hit)
+    for own in pages.values():
+        best = max(own, key=lambda hit: hit.score)
+        best.credit = math.log(sum([math.exp(hit.score - best.score) for hit in own]))
+        best.score += best.credit
 
 
 def _shortlist(index: Index, candidates: Candidates, scores: Floats, count: int) -> list[int]:

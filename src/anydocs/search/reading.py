@@ -27,6 +27,7 @@ class Hit:
     units: list[Unit]
     shares: list[tuple[float, float]]  # each unit's part of the query's weight; and of that, what the headings lack
     score: float = 0
+    credit: float = 0  # the part of the score that it owes to its page's other passages
 
 
 class Reader:
@@ -65,7 +66,6 @@ class Reader:
             "quoted": min(sum(map(own.__contains__, self._runs)) / _RUNS_OF_A_QUOTATION, 1),
             "heading_asked": self._asked(section.heading),
             "title_asked": self._asked(page.title),
-            "name_asked": self._asked(page.path.rpartition("/")[2].replace("-", " ")),
             "opens_section": passage.id == section.first_passage,
             "links": min(passage.text.count("](") * 100 / len(passage.text), 1),
         }

@@ -1,7 +1,6 @@
 """Starting a server. The SDK's import is most of the time, so the model loads beside it."""
 
 import gc
-import os
 import sys
 from contextlib import suppress
 from importlib import import_module
@@ -10,6 +9,7 @@ from typing import NoReturn
 from anydocs import embedding
 from anydocs.library.library import Library
 from anydocs.library.refresh import Refresher
+from anydocs.process import exit_now
 from anydocs.settings import Settings
 
 
@@ -34,9 +34,7 @@ def serve_stdio(settings: Settings) -> NoReturn:
 
     with suppress(KeyboardInterrupt):
         anyio.run(run)
-    # Nothing is ever half-written, so a download or a grep need not be waited for.
-    sys.stderr.flush()
-    os._exit(0)
+    exit_now(0)
 
 
 def started(library: Library) -> Refresher:

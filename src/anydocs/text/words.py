@@ -68,7 +68,7 @@ def is_unspaced(token: str) -> bool:
 
 def is_identifier(token: str) -> bool:
     """Whether the spelling marks it as code, not as a word of a sentence."""
-    return bool(re.search(r"^[-@./$]|[_+#]|[a-z][A-Z][a-z]|\w[./:][A-Za-z]{2}|-\w+-", token))
+    return bool(re.search(r"^[-@./$]|[_+#]|[a-z][A-Z][a-z]|\w[./:][A-Za-z]{2}|-\w+-|\d\.\d+\.\d", token))
 
 
 def script_of(word: str) -> str:
