@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import threading
+import time
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -86,8 +87,9 @@ class Embedder:
             except Exception as error:  # neither library's errors share a narrower base
                 raise DamagedIndexError(f"The model in {self._folder} cannot be loaded: {error}") from error
 
-    def load_in_background(self) -> None:
+    def load_in_background(self, *, delay: float = 0) -> None:
         def load() -> None:
+            time.sleep(delay)
             with suppress(DamagedIndexError):  # whoever needs the model meets the same error
                 self.load()
 

@@ -195,7 +195,7 @@ class Index:
         return [word for (words,) in rows for word in words.split(" ")]
 
     def runs_holding(self, words: Sequence[str]) -> set[int]:
-        """The runs of passages that may hold all these folded strings of three or more word characters."""
+        """The runs of passages that may hold all these folded strings, each a TRIGRAM_WORD."""
         trigrams = {word[n : n + 3] for word in words for n in range(len(word) - 2)}
         query = " ".join(f'"{trigram}"' for trigram in sorted(trigrams)[:64])
         return {run for (run,) in self._rows("select rowid from trigrams where trigrams match ?", query)}

@@ -1,5 +1,7 @@
 """The tables of an index file, and how arrays are packed into them. A change here is a new FORMAT."""
 
+import re
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -27,6 +29,7 @@ create virtual table trigrams using fts5 (
 );
 """
 RUN_LENGTH = 32
+TRIGRAM_WORD = re.compile(r"[\w./-]{3,}")  # only these go into the trigram table, so only these can be looked up
 
 PASSAGE_FACTS = np.dtype([("terms", "<u2"), ("variant", "u1"), ("links_in", "u1")])
 PAGE_FACTS = np.dtype(

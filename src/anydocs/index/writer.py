@@ -1,7 +1,6 @@
 """Writing a draft out as an index file."""
 
 import json
-import re
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
@@ -161,7 +160,7 @@ def _write_trigrams(db: sqlite3.Connection) -> None:
     passages = db.execute("select text from passages order by id")
     number = 0
     while run := passages.fetchmany(schema.RUN_LENGTH):
-        words = set(re.findall(r"\w{3,}", schema.folded("".join(text for (text,) in run))))
+        words = set(schema.TRIGRAM_WORD.findall(schema.folded("".join(text for (text,) in run))))
         db.execute("insert into trigrams (rowid, text) values (?, ?)", (number, "  ".join(sorted(words))))
         number += 1
     db.execute("insert into trigrams (trigrams) values ('optimize')")

@@ -78,9 +78,8 @@ class Search:
             return self._in_source(self.indexes[0], query)
         known = self._known(query)
         many = len(self.indexes) > _MOST_TRIED and spelling.unknown_words(query, known)
-        query, respelled = self._respelled(
-            query, routing.by_words(self.indexes, query)[:_MOST_TRIED] if many else self.indexes, known
-        )
+        spellers = routing.by_words(self.indexes, query)[:_MOST_TRIED] if many else self.indexes
+        query, respelled = self._respelled(query, spellers, known)
         if query.phrases or self.filters.code:  # then few sources have any match, and which cannot be foreseen
             results = self._first_matching(routing.by_words(self.indexes, query), query)
         else:

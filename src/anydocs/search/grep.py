@@ -14,7 +14,7 @@ import regex
 
 from anydocs.errors import RequestError
 from anydocs.index.reader import Index
-from anydocs.index.schema import RUN_LENGTH
+from anydocs.index.schema import RUN_LENGTH, TRIGRAM_WORD
 from anydocs.search.literals import Clause, required_literals
 
 MAX_PATTERN_CHARS = 1000
@@ -121,7 +121,7 @@ def _matches(
 def _runs(index: Index, clauses: list[Clause]) -> set[int]:
     runs = None
     for clause in clauses[:4]:
-        options = [re.findall(r"\w{3,}", literal) for literal in clause]
+        options = [TRIGRAM_WORD.findall(literal) for literal in clause]
         if all(options):
             holding = set().union(*map(index.runs_holding, options))
             runs = holding if runs is None else runs & holding

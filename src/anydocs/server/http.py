@@ -17,7 +17,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from anydocs.errors import ConfigError
 from anydocs.library.library import Library
 from anydocs.server.app import make_server
-from anydocs.server.start import started, warm_up
+from anydocs.server.start import started
 from anydocs.settings import Settings
 
 MAX_REQUEST_BYTES = 2 * 2**20
@@ -44,7 +44,6 @@ def serve_http(settings: Settings, *, host: str, port: int, token: str | None, a
     except OSError as error:
         raise ConfigError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    warm_up(library)
     refresher = started(library)
 
     async def health(request: Request) -> JSONResponse:

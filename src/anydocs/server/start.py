@@ -1,4 +1,4 @@
-"""Starting a server. The SDK's import is most of the time, so the model loads beside it."""
+"""Starting a server. The SDK's import is most of the time, so all else waits until the handshake is done."""
 
 import gc
 import sys
@@ -12,11 +12,14 @@ from anydocs.library.refresh import Refresher
 from anydocs.process import exit_now
 from anydocs.settings import Settings
 
+_HANDSHAKE_SECONDS = 0.1
+
 
 def serve_stdio(settings: Settings) -> NoReturn:
     gc.disable()  # importing makes many objects and frees none
     library = Library(settings)
-    warm_up(library)
+    if sys.platform == "win32":
+        _load_native_libraries()
     import anyio
     from mcp.server import NotificationOptions
     from mcp.server.stdio import stdio_server
@@ -41,19 +44,13 @@ def started(library: Library) -> Refresher:
     """Only once the SDK is imported: the downloader shares packages with it, and imports from two threads race."""
     refresher = Refresher(library)
     refresher.start()
+    if any(held.summary.vectors for held in library.scope().values()) and (embedder := library.embedder()):
+        embedder.load_in_background(delay=_HANDSHAKE_SECONDS)
     return refresher
 
 
-def warm_up(library: Library) -> None:
-    if sys.platform == "win32":
-        # Loading a native library while another thread reads stdin can deadlock there.
-        for name in (
-            "numpy",
-            "rapidfuzz",
-            "regex",
-            "zstandard",
-            *("onnxruntime", "tokenizers") * embedding.available(),
-        ):
-            import_module(name)
-    if any(held.summary.vectors for held in library.scope().values()) and (embedder := library.embedder()):
-        embedder.load_in_background()
+def _load_native_libraries() -> None:
+    """On Windows, loading one while another thread reads stdin can deadlock."""
+    runtime = ("onnxruntime", "tokenizers") if embedding.available() else ()
+    for name in ("numpy", "Stemmer", "rapidfuzz", "regex", "zstandard", *runtime):
+        import_module(name)
