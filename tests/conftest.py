@@ -1,10 +1,9 @@
 import os
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 from support import corpus
-from support.product import agent, build, write_source
+from support.product import ROOT, agent, build, copied_checkout, write_source
 from support.site import Site
 
 from anydocs import embedding
@@ -25,6 +24,10 @@ def _no_outside_world(tmp_path_factory):
         patch.setenv("ANYDOCS_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("ANYDOCS_OFFLINE", "1")
         patch.setenv("ANYDOCS_RELEASE_URL", no_release.url + "/")
+        if (ROOT / "build" / "manifest.json").exists():  # it would be served, so the code runs from a copy without it
+            copy = copied_checkout(tmp_path_factory.mktemp("checkout"))
+            patch.setenv("PYTHONPATH", str(copy / "src"))
+            patch.setattr("anydocs.settings._PACKAGE", copy / "src" / "anydocs")
         yield
     no_release.close()
 
@@ -100,7 +103,7 @@ def serve():
 @pytest.fixture(scope="session")
 def shared():
     """The folder of third-party samples beside the checkout."""
-    folder = Path(__file__).resolve().parents[2] / "shared"
+    folder = ROOT.parent / "shared"
     if not folder.is_dir():
         pytest.skip("the samples in ../shared are absent")
     return folder

@@ -3,10 +3,9 @@
 import ast
 import json
 import re
-from pathlib import Path
 
 import pytest
-from support.product import cli, refs
+from support.product import ROOT, cli, refs
 
 from anydocs.cli.build import main as build_command
 from anydocs.cli.group import COMMANDS, group
@@ -14,7 +13,6 @@ from anydocs.server.tools import TOOLS
 from anydocs.sources import Source
 from anydocs.text.anchors import STYLES
 
-ROOT = Path(__file__).resolve().parents[1]
 LAYERS = """__main__ cli clients server replies library search builder ingest release index embedding sources text
 net files process settings errors __init__""".split()
 MANUAL = "".join(file.read_text(encoding="utf-8") for file in (ROOT / "docs").glob("*.md"))

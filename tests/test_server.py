@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx
 import pytest
 from mcp import MCPError
-from support.product import COMMAND, agent, cli, http_server, refs, request, running
+from support.product import COMMAND, agent, cli, copied_checkout, http_server, refs, request, running
 
 ALL_TOOLS = "answer_question,ingest_doc,refresh_index"
 CALLS = {
@@ -214,3 +214,14 @@ def test_http_beyond_loopback_needs_a_token_and_hosts(words_index, options):
     result = cli("serve", "--http", "--host=0.0.0.0", *options, index=words_index)
     assert result.exit_code == 2
     assert "needs both a token" in result.stderr
+
+
+def test_the_build_of_the_checkout_that_runs_is_served_and_not_the_working_directorys(
+    words_index, tmp_path, monkeypatch
+):
+    shutil.copytree(words_index, tmp_path / "build")
+    monkeypatch.chdir(tmp_path)
+    assert "bolt" not in cli("sources").stdout
+    monkeypatch.setenv("PYTHONPATH", str(copied_checkout(tmp_path) / "src"))
+    with agent() as docs:
+        assert refs(docs.search("telefax")) == ["bolt/v1/fax"]

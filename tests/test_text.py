@@ -13,7 +13,14 @@ def parsed(markdown):
 
 
 @pytest.mark.parametrize(
-    "typed", ["\ufeff" + CLEAN, CLEAN.replace("\n", "\r\n"), "\n\n" + CLEAN, CLEAN.replace("one\n", "one ##  \n")]
+    "typed",
+    [
+        "\ufeff" + CLEAN,
+        CLEAN.replace("\n", "\r\n"),
+        "\n\n" + CLEAN,
+        CLEAN.replace("one\n", "one ##  \n"),
+        CLEAN.replace("## ", "\x1b[1m##\xa0"),
+    ],
 )
 def test_a_page_as_people_save_it_means_the_same(typed):
     assert parsed(typed) == parsed(CLEAN)

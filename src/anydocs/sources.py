@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -85,7 +86,7 @@ class Source(BaseModel):
     @field_validator("title")
     @classmethod
     def _one_line(cls, value: str) -> str:
-        return " ".join(value.split())
+        return unicodedata.normalize("NFC", " ".join(value.split()))
 
     @field_validator("base_url")
     @classmethod

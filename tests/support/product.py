@@ -4,10 +4,12 @@ import gc
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import yaml
 from anyio.from_thread import start_blocking_portal
@@ -18,6 +20,8 @@ from anydocs.cli.build import main as build_command
 from anydocs.cli.group import group
 
 COMMAND = [sys.executable, "-m", "anydocs"]
+
+ROOT = Path(__file__).resolve().parents[2]
 
 
 def cli(*words, **environ):
@@ -50,6 +54,13 @@ def write_files(folder, files):
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return folder
+
+
+def copied_checkout(folder):
+    for name in ("src", "docs", "sources"):
+        shutil.copytree(ROOT / name, folder / name)
+    shutil.copy(ROOT / "pyproject.toml", folder)
     return folder
 
 

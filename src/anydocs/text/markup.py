@@ -137,8 +137,10 @@ def attributes(text: str) -> dict[str, str]:
 
 
 def printable(text: str) -> str:
-    """Without control characters, and with `\\n` as the only line break."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u200b\ufeff\ud800-\udfff]", _visible, text)
+    """Without control characters or colour codes, and with `\\n` as the only line break."""
+    return re.sub(
+        r"\x1b\[[0-9;]*+[mK]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u200b\ufeff\ud800-\udfff]", _visible, text
+    )
 
 
 def _visible(control: re.Match[str]) -> str:

@@ -20,7 +20,7 @@ MAX_DESCRIPTION_CHARS = 400
 
 _HEADING = re.compile(
     r"""^[ \t]*+(?:
-      (?:<div[^<>\n]*+>[ ]*+)?(?P<hashes>\#{1,6}+)[ \t]++(?P<atx>\S.*+)
+      (?:<div[^<>\n]*+>[ ]*+)?(?P<hashes>\#{1,6}+)[ \t\xa0]++(?P<atx>\S.*+)
     | (?P<aliases>(?:<a[ ][^<>\n]*+></a>[ ]*+)*+)<h(?P<level>[1-6])(?P<attributes>[^<>]*+)>
       (?P<inner>(?:(?!</?h[1-6])[\s\S])*+)</h[1-6]>
     | <Update[ ][^<>\n]*?label="(?P<release>[^"\n]++)"(?:[ ]description="(?P<date>[^"\n]*+)")?[^<>\n]*+>
