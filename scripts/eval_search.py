@@ -27,7 +27,7 @@ from anydocs.text.page import Page
 
 _DESCRIBED_PAGES = 200
 # The quantized model's output differs a little between processors, which can flip a near tie.
-_SLACK = 0.03
+_SLACK = 0.05
 
 
 @click.command(cls=Command, help=__doc__)

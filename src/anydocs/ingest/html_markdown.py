@@ -14,6 +14,8 @@ from anydocs.text.links import absolute_url
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MAX_SPAN = 50
+_MARKS = {"a": "[{}]({})", "b": "**{}**", "strong": "**{}**", "em": "*{}*", "code": "`{}`"}
+_PLAIN_WORDS = re.compile(r"[\w./-]++(?: [\w./-]++)*+")
 _TAB_SETS = re.compile(r"\b(?:tabbed-set|tab-set|vp-code-group)\b")
 _TAB_PANELS = re.compile(r"\b(?:tabbed-block|tab-content)\b")
 _LANGUAGE = re.compile(r"(?:^| )(?:language|lang|highlight(?:-source)?)-([\w+#]+)")
@@ -38,6 +40,7 @@ def to_markdown(content: HtmlElement, title: str, base_url: str) -> str:
         _fill_row_spans(table)
     etree.strip_elements(content, "button", "input", "label", with_tail=False)
     etree.strip_tags(content, "span")
+    _fold_simple_marks(content)
     converter = _Converter(bullets="-", autolinks=False, table_infer_header=True, bs4_options="lxml")
     try:
         markdown = converter.convert(lxml.html.tostring(content, encoding="unicode", with_tail=False)).strip()
@@ -89,6 +92,16 @@ def _escaped(text: str) -> str:
     """So that text which looks like a tag, an entity, a heading or a fence stays text."""
     text = re.sub(r"&(?=#?\w+;)", "&amp;", text).replace("<", "&lt;")
     return re.sub(r"(?m)^(\s*)(?=#+ |```)(.)", lambda found: f"{found[1]}&#{ord(found[2])};", text)
+
+
+def _fold_simple_marks(content: HtmlElement) -> None:
+    """Most elements are a few plain words in bold, code or a link, and the converter's time goes by elements."""
+    for element in content.xpath(".//*[self::p or self::li or self::td]/*[not(*)]"):
+        text = element.text or ""
+        if (mark := _MARKS.get(element.tag)) and _PLAIN_WORDS.fullmatch(text):
+            target = element.get("href", "")
+            element.tag, element.text = "span", mark.format(text, target) if target or element.tag != "a" else text
+    etree.strip_tags(content, "span")
 
 
 def _span(attribute: str) -> int:
