@@ -15,9 +15,13 @@ from benchmark_clients import Call, address_of, index_variable, megabytes, over_
 from benchmark_tools import Planned, planned_calls
 from cases import read_cases
 
+from anydocs.builder.build import Options, build
 from anydocs.cli.common import Command
+from anydocs.cli.progress import ProgressDisplay
 from anydocs.errors import RequestError
 from anydocs.release.manifest import Manifest
+from anydocs.settings import Settings
+from anydocs.sources import load_sources
 
 
 class _QuietFiles(SimpleHTTPRequestHandler):
@@ -31,11 +35,12 @@ class _QuietFiles(SimpleHTTPRequestHandler):
 @click.option("--clients", default=32, show_default=True)
 @click.option("--seconds", default=60, show_default=True)
 def load(work: Path, questions: tuple[Path, ...], clients: int, seconds: int) -> None:
-    """The release `sites` is replaced midway by `many`, where every source has a new file. Each reply is checked."""
+    """The release `sites` is replaced midway by one where every source has a new tag. Each reply is checked."""
+    _build_next(work)
     sources = list(Manifest.read(work / "sites").entries)
     scope = {"ANYDOCS_SOURCES": ",".join(sources)}
     plan = list(planned_calls(read_cases(questions), sources))
-    before, after = (_replies(index_variable(work / name) | scope, plan) for name in ("sites", "many"))
+    before, after = (_replies(index_variable(work / name) | scope, plan) for name in ("sites", "next"))
     published = ["sites"]
     host = ThreadingHTTPServer(("127.0.0.1", 0), lambda *a: _QuietFiles(*a, directory=str(work / published[-1])))
     threading.Thread(target=host.serve_forever, daemon=True).start()
@@ -56,7 +61,7 @@ def load(work: Path, questions: tuple[Path, ...], clients: int, seconds: int) ->
             runs = [pool.submit(partial(_client, address, plan, seconds, seed)) for seed in range(clients)]
             memory = []
             for tenth in range(10):
-                published += ["many"] * (tenth == 5)
+                published += ["next"] * (tenth == 5)
                 time.sleep(seconds / 10)
                 memory.append(round(megabytes(server)))
             made = [record for run in runs for record in run.result()]
@@ -64,11 +69,20 @@ def load(work: Path, questions: tuple[Path, ...], clients: int, seconds: int) ->
             arrived = _reply(call, plan[-1]) == after[-1] != before[-1]
     errors = sum(reply.startswith("error") for _, reply, _ in made)
     # A source's line in list_sources is from either release, since they arrive one at a time.
-    wrong = sum(not set(reply.split("\n")) <= set(f"{before[n]}\n{after[n]}".split("\n")) for n, reply, _ in made)
+    right = [set(f"{old}\n{new}".split("\n")) for old, new in zip(before, after, strict=True)]
+    wrong = [(plan[n], reply[-200:]) for n, reply, _ in made if not set(reply.split("\n")) <= right[n]]
+    click.echo("".join(f"wrong: {example}\n" for example in wrong[:5]), nl=False)
     cuts = quantiles([elapsed * 1000 for _, _, elapsed in made], n=100)
     click.echo(f"{len(made) / seconds:.0f} requests a second, median {cuts[49]:.0f} ms, p99 {cuts[98]:.0f} ms")
-    click.echo(f"{errors} errors and {wrong} wrong replies in {len(made):,}; the new release is served: {arrived}")
+    click.echo(f"{errors} errors and {len(wrong)} wrong replies in {len(made):,}; the new release is served: {arrived}")
     click.echo(f"memory in MB, at each tenth of the run: {memory}")
+
+
+def _build_next(work: Path) -> None:
+    recipes = load_sources(work / "sites-sources")[0].values()
+    tagged = [source.model_copy(update={"tags": ("next",)}) for source in recipes]
+    with ProgressDisplay(quiet=True) as display:
+        build(tagged, Options(work / "next", str(work / "sites")), Settings.from_environ(), display)
 
 
 def _replies(environ: dict[str, str], plan: list[Planned]) -> list[str]:

@@ -94,7 +94,8 @@ class Snapshot:
     @property
     def notices(self) -> list[str]:
         status = self.status()
-        return list(filter(None, (status.busy, status.trouble)))
+        waiting = len(self.ready) < len(self.sources)  # a routine refresh is nothing to remark on
+        return list(filter(None, (status.busy if waiting else "", status.trouble)))
 
     def _id(self, source: str) -> str:
         name = source.strip().lower()
