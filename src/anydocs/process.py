@@ -1,9 +1,14 @@
-"""Ending the process."""
+"""Starting another anydocs process, and ending this one."""
 
 import os
 import sys
 from contextlib import suppress
 from typing import NoReturn
+
+
+def module_command(module: str = "anydocs") -> list[str]:
+    """-P: the working directory is the user's project, and nothing may be imported from it."""
+    return [sys.executable, "-P", "-m", module]
 
 
 def exit_now(status: int) -> NoReturn:

@@ -7,6 +7,7 @@ from anydocs import files
 from anydocs.errors import ConfigError, DamagedIndexError, ReleaseError
 from anydocs.index.reader import Index
 from anydocs.release.manifest import NAME, Entry, FormatError, Manifest
+from anydocs.release.origin import release_folder
 from anydocs.release.packing import unpack, verify
 from anydocs.release.remote import MissingError, Remote
 from anydocs.settings import Settings
@@ -24,7 +25,7 @@ class Previous:
                 raise ConfigError(f"The previous build, {where}, is neither a folder nor an http or https URL.")
             self.manifest = manifest_or_empty(self.folder)
             return
-        self.remote = Remote(where.removesuffix("manifest.json").rstrip("/") + "/", token=settings.github_token)
+        self.remote = Remote(release_folder(where), token=settings.github_token)
         try:
             self.manifest = self.remote.manifest()
         except (MissingError, FormatError):

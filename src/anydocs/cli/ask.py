@@ -2,7 +2,6 @@
 
 import gc
 import subprocess
-import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +13,7 @@ from anydocs.library.library import Library
 from anydocs.library.places import MANUAL
 from anydocs.library.refresh import Refresher
 from anydocs.library.stock import OWN, RELEASE
+from anydocs.process import module_command
 from anydocs.settings import Settings
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def _provide(refresher: Refresher, source: str) -> None:
             refresher.download(max_age=min(max_age, HOUR), progress=display.downloading, only=only)
     elif not resting and refresher.is_due(max_age):
         nowhere: Any = subprocess.DEVNULL
-        command = [sys.executable, "-P", "-m", "anydocs", "update", "--if-due", *[source] * bool(held)]
+        command = [*module_command(), "update", "--if-due", *[source] * bool(held)]
         subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
     if refresher.missing(OWN) or (needed and source in refresher.to_build_locally(max_age=max_age)):
         click.echo("Indexing on this machine first, which can take some minutes.", err=True)

@@ -22,6 +22,7 @@ from anydocs.clients.known import CLIENTS, command_of, dig
 from anydocs.errors import AnydocsError, ConfigError, DamagedIndexError, ReleaseError
 from anydocs.library.library import Library
 from anydocs.library.stock import BUILD, RELEASE, Held
+from anydocs.process import module_command
 from anydocs.release.manifest import FormatError
 from anydocs.release.remote import MissingError, Remote
 from anydocs.settings import Settings, split_names
@@ -158,7 +159,8 @@ def _entries(project: Path, library: Library) -> Iterator[Finding]:
 async def _handshake(library: Library) -> Finding:
     ready = [held for held in library.scope().values() if held.ready]
     environ = {**library.settings.environ, "ANYDOCS_OFFLINE": "1"}  # a check must not set off a download
-    server = StdioServerParameters(command=sys.executable, args=["-P", "-m", "anydocs"], env=environ)
+    program, *arguments = module_command()
+    server = StdioServerParameters(command=program, args=arguments, env=environ)
     started = time.perf_counter()
     try:
         query = library.open(ready[0]).page(0).title if ready else "install"

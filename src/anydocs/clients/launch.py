@@ -6,6 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from anydocs.process import module_command
 from anydocs.release.origin import installed_from, repository_url
 
 _TEMPORARY = re.compile(r"[\\/](?:archive|environments|builds)-v\d+[\\/]")  # where uvx keeps what it runs
@@ -23,4 +24,4 @@ def server_command() -> list[str]:
         return ["uvx", "--from", f"git+{repository_url()}{revision}", "anydocs"]
     if "local" in origin:
         return ["uvx", "--from", origin["local"], "anydocs"]
-    return [sys.executable, "-P", "-m", "anydocs"]
+    return module_command()

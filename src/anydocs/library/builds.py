@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from anydocs import embedding, files
 from anydocs.errors import IngestError, ReleaseError
 from anydocs.library.library import Library
 from anydocs.library.stock import checkout_build
+from anydocs.process import module_command
 from anydocs.settings import Settings
 
 if TYPE_CHECKING:
@@ -30,17 +30,8 @@ class Built(NamedTuple):
 
 def builder_command(sources: Path, out: Path, names: Iterable[str], *, vectors: bool, force: bool = False) -> list[str]:
     options = [f"--sources={sources}", f"--out={out}", *(f"--only={name}" for name in names)]
-    # -P: the working directory is the user's project, and nothing may be imported from it.
-    return [
-        sys.executable,
-        "-P",
-        "-m",
-        "anydocs.cli.build",
-        *options,
-        "--local",
-        *["--no-vectors"] * (not vectors),
-        *["--force"] * force,
-    ]
+    flags = ["--local", *["--no-vectors"] * (not vectors), *["--force"] * force]
+    return [*module_command("anydocs.cli.build"), *options, *flags]
 
 
 def run_builder(settings: Settings, command: list[str]) -> list[Built]:

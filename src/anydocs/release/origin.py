@@ -16,8 +16,13 @@ def release_url(settings: Settings) -> str | None:
     if settings.release_url:
         if not re.match(r"https?://[^/@\s]+(?:/|$)", settings.release_url, re.I):
             raise ConfigError("ANYDOCS_RELEASE_URL must be an http or https URL, with no credentials in it.")
-        return settings.release_url.removesuffix("manifest.json").rstrip("/") + "/"
+        return release_folder(settings.release_url)
     return github_release(repository_url() or "")
+
+
+def release_folder(url: str) -> str:
+    """People give a release's folder with or without its slash, or the manifest in it."""
+    return url.removesuffix("manifest.json").rstrip("/") + "/"
 
 
 def github_release(repository: str) -> str | None:

@@ -64,12 +64,11 @@ def split_prefix(snapshot: Snapshot, source: str, prefix: str) -> tuple[str, str
     source, prefix = source.strip().lower(), unquote(prefix.strip().lstrip("/"))
     name, slash, rest = prefix.partition("/")
     if slash and name in snapshot.sources and source in ("", name):
-        own_folder = (
-            source
-            and pages_under(snapshot.indexes(name)[0], prefix)
-            and not pages_under(snapshot.indexes(name)[0], rest)
-        )
-        return (source, prefix) if own_folder else (name, rest)
+        if source:  # it may also have a folder of its own name
+            (index,) = snapshot.indexes(name)
+            if pages_under(index, prefix) and not pages_under(index, rest):
+                return source, prefix
+        return name, rest
     return source, prefix
 
 

@@ -1,9 +1,8 @@
 """The one NOTE line of a search. A NOTE on a good answer teaches agents to ignore NOTEs, so it is rare."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from anydocs.index.reader import Index
 from anydocs.library.snapshot import Snapshot
 from anydocs.replies.labels import shortened
 from anydocs.search.engine import Result
@@ -14,7 +13,7 @@ _MOST_NAMED = 4
 _PASTED_WORDS = 12  # a longer query is pasted text, where unknown names are the user's own
 
 
-def note_line(result: Result, snapshot: Snapshot, text: str, indexes: Sequence[Index], *, scoped: bool) -> str:
+def note_line(result: Result, snapshot: Snapshot, text: str, *, scoped: bool) -> str:
     notes = []
     if result.respelled:
         notes.append(

@@ -65,7 +65,7 @@ def run_search(
     text = checked(query)
     indexes = _fitting(snapshot.indexes(source, tag=tag), filters)
     result = Search(text, indexes, snapshot.names, snapshot.embedder(indexes), filters, limit).run()
-    return result, note_line(result, snapshot, text, indexes, scoped=bool(source or tag))
+    return result, note_line(result, snapshot, text, scoped=bool(source or tag))
 
 
 def _fitting(indexes: Sequence[Index], filters: Filters) -> list[Index]:
