@@ -81,7 +81,7 @@ def add(where: str, no_vectors: bool, only_print: bool, **options: Any) -> None:
         sys.exit(TROUBLE)
     file = own.save_source(library, _with_count(source, report.entry.summary.pages))
     click.echo(f"Added {source.id}, described in {file}\nTry: anydocs search --source {source.id} 'your question'")
-    click.echo("A project whose ANYDOCS_SOURCES is set sees it after `anydocs setup` is run there again.")
+    click.echo("A project whose ANYDOCS_SOURCES is set sees it once that names it: `anydocs setup --sources`.")
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:

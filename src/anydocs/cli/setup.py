@@ -11,7 +11,7 @@ from anydocs.cli.common import Command
 from anydocs.cli.update import update_now
 from anydocs.clients.known import CLIENTS, clients_in_use
 from anydocs.clients.plan import plan_setup
-from anydocs.errors import ConfigError, ReleaseError
+from anydocs.errors import ReleaseError
 from anydocs.library.library import Library
 from anydocs.library.refresh import Refresher
 from anydocs.settings import Settings, split_names
@@ -32,21 +32,22 @@ def setup(names: tuple[str, ...], sources: str, dry_run: bool, yes: bool) -> Non
       anydocs setup
       anydocs setup cursor codex --dry-run
     """
-    settings = Settings.from_environ()
-    settings = replace(settings, sources=split_names(sources) or settings.sources)
+    settings = replace(Settings.from_environ(), sources=())  # the shell's scope is the user's, not the project's
     project = Path.cwd()
     clients = [CLIENTS[name] for name in dict.fromkeys(names)] or clients_in_use(project)
-    try:
-        library = Library(settings)
-    except ConfigError as error:
-        raise ConfigError(str(error).replace("ANYDOCS_SOURCES", "--sources") if sources else str(error)) from error
-    if not dry_run and library.release and library.release.manifest() is None and not settings.offline:
+    library = Library(settings)
+    if library.release and not settings.offline:
         with suppress(ReleaseError):  # so that only what the release has is proposed
             library.look_up_release()
-    plan = plan_setup(project, clients, library)
+    plan = plan_setup(project, clients, library, split_names(sources))
     click.echo(f"Clients: {', '.join(client.name for client in clients)}")
     click.echo(f"Sources: {', '.join(plan.sources) or 'the default ones'}")
     click.echo("".join(f"{remark}\n" for remark in plan.remarks), nl=False)
+    known = tuple(name for name in plan.sources if name in library.stock().known)
+    served = Library(replace(settings, sources=known))
+    missing = tuple(Refresher(served).missing()) if known or not plan.sources else ()
+    if missing:
+        click.echo(f"To fetch: {', '.join(missing)}")
     if dry_run:
         click.echo("".join(edit.diff() for edit in plan.edits) or "Nothing to change.\n", nl=False)
         return
@@ -59,9 +60,9 @@ def setup(names: tuple[str, ...], sources: str, dry_run: bool, yes: bool) -> Non
         click.echo("Nothing to change.")
     for client in (client for client in clients if client.afterwards and plan.edits):
         click.echo(client.afterwards)
-    served = Library(replace(settings, sources=plan.sources))
-    if missing := tuple(Refresher(served).missing()):
-        with suppress(SystemExit):  # the entry is sound, and its server goes on trying
-            update_now(served, only=missing if plan.sources else ())
+    if not missing:
+        return
+    with suppress(SystemExit):  # the entry is sound, and its server goes on trying
+        update_now(served, only=missing if plan.sources else ())
     if missing := tuple(Refresher(served).missing()):
         click.echo(f"Not here yet, and so not searchable: {', '.join(missing)}. `anydocs doctor` says why.", err=True)

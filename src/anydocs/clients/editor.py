@@ -21,8 +21,10 @@ class Edit:
     after: str
 
     def diff(self) -> str:
-        sides = ([f"{line}\n" for line in text.splitlines()] for text in (self.before, self.after))
-        return "".join(difflib.unified_diff(next(sides), next(sides), f"a/{self.name}", f"b/{self.name}"))
+        """A patch that gives the very bytes that `apply` writes."""
+        before, after = (re.findall(r".*\n|.+", text) for text in (self.before, self.after))
+        lines = difflib.unified_diff(before, after, f"a/{self.name}", f"b/{self.name}")
+        return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
 
     def apply(self) -> None:
         file = (self.project / self.name).resolve()  # a link stays a link
@@ -57,10 +59,14 @@ class Editor:
             raise ConfigError(f"{name} cannot be parsed: {error}. Nothing was changed.") from error
 
     def set(self, name: str, values: dict[tuple[str, ...], Any]) -> None:
+        """A value of None removes its key, which must be there."""
+        syntax = toml if name.endswith(".toml") else jsonc
         edit, expected = self.edit(name), self.config(name)
         try:
             for path, value in values.items():
-                edit.after = (toml.with_value if name.endswith(".toml") else jsonc.with_value)(edit.after, path, value)
+                edit.after = (
+                    syntax.without(edit.after, path) if value is None else syntax.with_value(edit.after, path, value)
+                )
                 expected = _with(expected, path, value)
             if self.config(name) != expected:
                 raise ValueError("adding it would change the meaning of other lines")
@@ -76,4 +82,6 @@ class Editor:
 
 
 def _with(config: Any, path: tuple[str, ...], value: Any) -> Any:
+    if value is None and len(path) == 1:
+        return {key: kept for key, kept in config.items() if key != path[0]}
     return dig(config, ()) | {path[0]: _with(dig(config, path[:1]), path[1:], value)} if path else value

@@ -1,4 +1,4 @@
-"""Setting one value in JSON with comments and trailing commas, while every other character stays."""
+"""Setting or removing one value in JSON with comments and trailing commas, while every other character stays."""
 
 import json
 import re
@@ -51,6 +51,24 @@ def with_value(text: str, path: Sequence[str], value: Any) -> str:
     head = text[: last.end] + "," + text[last.end : node.end - 1] if last and not had_comma else text[: node.end - 1]
     member = f"{json.dumps(path[depth])}: {written(value[path[depth]], inner)}{',' * had_comma}"
     return f"{head.rstrip()}{newline}{inner}{member}{newline}{margin}{text[node.end - 1 :]}"
+
+
+def without(text: str, path: Sequence[str]) -> str:
+    """Takes out a member that is there, with its comma. The comments around it stay."""
+    parent = _document(text)
+    for key in path[:-1]:
+        parent = parent.members[key]
+    member = parent.members[path[-1]]
+    head, tail = text[: member.key_start], text[member.end :]
+    earlier = [other.end for other in parent.members.values() if other.end < member.key_start]
+    if tail[comma := _skip(tail, 0)] == ",":
+        tail = tail[:comma] + tail[comma + 1 :]
+    elif earlier:
+        comma = _skip(head, max(earlier))
+        head = head[:comma] + head[comma + 1 :]
+    if head.rstrip(" \t").endswith("\n") and (blank := re.match(r"[ \t]*\r?\n", tail)):
+        return head.rstrip(" \t") + tail[blank.end() :]
+    return head + tail
 
 
 def _margin(text: str, place: int) -> str:

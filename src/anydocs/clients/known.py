@@ -6,22 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from anydocs.clients.launch import runs_anydocs
 from anydocs.errors import ConfigError
 
-# Codex passes a server only the variables that it is told to.
-_FORWARDED = [
-    *("ANYDOCS_HOME", "ANYDOCS_GITHUB_TOKEN", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"),
-    *(
-        "HTTPS_PROXY",
-        "HTTP_PROXY",
-        "NO_PROXY",
-        "https_proxy",
-        "http_proxy",
-        "no_proxy",
-        "SSL_CERT_FILE",
-        "SSL_CERT_DIR",
-    ),
-]
+OPENCODE_2_SERVERS = ("mcp", "servers")  # stops opencode 1 from starting, while both versions read plain "mcp"
 
 
 @dataclass(frozen=True)
@@ -40,15 +28,12 @@ class Client:
         return next((name for name in self.config_files if (project / name).exists()), self.config_files[0])
 
     def entry_path(self, config: Any) -> tuple[str, ...]:
-        """An entry that runs anydocs under another name is ours too."""
-        key = self.servers_key
-        if self.name == "opencode" and (servers := dig(config, ("mcp",))) and "servers" not in servers:
-            key = ("mcp",)  # the first version's layout, which the second also reads
-        servers = dig(config, key)
-        ours = (
-            name for name in servers if any(Path(word).stem == "anydocs" for word in command_of(dig(servers, (name,))))
-        )
-        return (*key, "anydocs" if "anydocs" in servers else next(ours, "anydocs"))
+        """Where our entry is, or would go. One that runs anydocs under another name is ours too."""
+        keys = [self.servers_key, *([OPENCODE_2_SERVERS] if self.name == "opencode" else [])]
+        paths = [(*key, name) for key in keys for name in dig(config, key)]
+        by_name = [path for path in paths if path[-1] == "anydocs"]
+        by_command = [path for path in paths if runs_anydocs(command_of(dig(config, path)))]
+        return next(iter(by_name + by_command), (*self.servers_key, "anydocs"))
 
     def launch(self, command: list[str]) -> dict[str, Any]:
         return {"command": command} if self.name == "opencode" else {"command": command[0], "args": command[1:]}
@@ -70,14 +55,21 @@ _CLIENTS = (
         ("mcp_servers",),
         (".codex",),
         "codex",
-        settings={"required": True, "startup_timeout_sec": 60, "env_vars": _FORWARDED},
+        settings={"startup_timeout_sec": 60},
         afterwards="Codex reads .codex/config.toml only in a project that you have marked as trusted.",
     ),
-    Client("cursor", (".cursor/mcp.json",), ("mcpServers",), (".cursor", ".cursorrules"), "cursor"),
+    Client(
+        "cursor",
+        (".cursor/mcp.json",),
+        ("mcpServers",),
+        (".cursor", ".cursorrules"),
+        "cursor",
+        settings={"type": "stdio"},
+    ),
     Client(
         "opencode",
         ("opencode.json", "opencode.jsonc"),
-        ("mcp", "servers"),
+        ("mcp",),
         ("opencode.json", "opencode.jsonc", ".opencode"),
         "opencode",
         settings={"type": "local", "codemode": False},

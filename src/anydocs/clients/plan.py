@@ -6,20 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from anydocs.clients import environment
 from anydocs.clients.editor import Edit, Editor
-from anydocs.clients.known import Client, dig
-from anydocs.clients.launch import server_command
-from anydocs.clients.project import proposed_sources
+from anydocs.clients.known import OPENCODE_2_SERVERS, Client, command_of, dig
+from anydocs.clients.launch import is_machine_path, runs_anydocs, server_command
+from anydocs.clients.scope import Scope, choose_scope
+from anydocs.errors import ConfigError
 from anydocs.library.library import Library
-from anydocs.library.stock import OWN, catalogue
-from anydocs.settings import split_names
+from anydocs.settings import SOURCE_ID, Settings, split_names
 
 RULE = (
     "- Before you answer about, configure or write code for a tool or library that the `anydocs` MCP server covers, "
     "call its `search_docs` tool and cite what it returns: your memory of those docs is out of date."
 )
-# Where the index is must be the same for the client as it was here. Tokens are never written.
-_CARRIED_OVER = ("INDEX", "RELEASE_URL", "HOME", "MODEL", "OFFLINE", "SYNC", "TOOLS")
+_VARIABLE = re.compile(r"\$|\{env:")  # which the client fills in
 
 
 @dataclass
@@ -29,64 +29,89 @@ class Plan:
     remarks: list[str]
 
 
-def plan_setup(project: Path, clients: Sequence[Client], library: Library) -> Plan:
-    """Raises ConfigError for a file that cannot be parsed."""
+def plan_setup(project: Path, clients: Sequence[Client], library: Library, asked: tuple[str, ...]) -> Plan:
+    """Raises ConfigError for a file that cannot be parsed, or if `asked` has a source that nobody knows."""
     editor = Editor(project)
-    configs = {client.name: editor.config(client.config_file(project)) for client in clients}
-    sources = library.settings.sources or _sources(project, clients, configs, library)
-    environment = _environment(library) | ({"ANYDOCS_SOURCES": ",".join(sources)} if sources else {})
+    named = [name for client in clients for name in _named_sources(editor, client)]
+    known = library.stock().known
+    if unknown := [name for name in asked if name not in known and name not in named]:
+        valid = ", ".join(sorted(known))
+        cause = library.stock().errors.get(unknown[0]) or f"The valid ids are: {valid}."
+        raise ConfigError(f"--sources names {', '.join(map(repr, unknown))}, which is no source. {cause}")
+    files = [client.config_file(project) for client in clients]
+    scope = choose_scope(project, library, asked=asked, named=named, planned_files=files)
+    remarks = list(scope.remarks)
+    if unwritten := environment.unwritten_names(library.settings):
+        remarks.append(f"Not written, being this machine's: {', '.join(unwritten)}. Start the client with them set.")
+    for client, file in zip(clients, files, strict=True):
+        changes = _write_entry(editor, client, scope, library.settings, outright=bool(asked))
+        remarks += [f"{file}: {remark}" for remark in changes]
+        instructions = _instruction_file(editor, client, editor.config(file))
+        editor.add_line(instructions, RULE, unless=r"anydocs.*search_docs|search_docs.*anydocs")
+    return Plan(scope.names, [edit for edit in editor.edits.values() if edit.after != edit.before], remarks)
+
+
+def _named_sources(editor: Editor, client: Client) -> list[str]:
+    config = editor.config(client.config_file(editor.project))
+    value = str(dig(config, (*client.entry_path(config), client.environment_key)).get("ANYDOCS_SOURCES") or "")
+    return [name for name in split_names(value) if SOURCE_ID.fullmatch(name) and not _VARIABLE.search(value)]
+
+
+def _write_entry(editor: Editor, client: Client, scope: Scope, settings: Settings, *, outright: bool) -> list[str]:
+    """Returns what the user should know about it."""
+    file = client.config_file(editor.project)
+    path = client.entry_path(editor.config(file))
+    entry = dig(editor.config(file), path)
+    present = command_of(entry)
+    if "url" in entry or "httpUrl" in entry:
+        return ["it names a server by URL, so its entry is left as it is."]
+    if present and not runs_anydocs(present):
+        return [f"its `anydocs` entry runs {present[0]}, so it is left as it is."]
+    if path[:-1] == OPENCODE_2_SERVERS:
+        path = _move_for_opencode_1(editor, file, path)
+
     remarks = []
-    for client in clients:
-        path = client.entry_path(configs[client.name])
-        entry = dig(configs[client.name], path)
-        if "url" in entry or "httpUrl" in entry:
-            remarks.append(f"{client.config_file(project)} names a server by URL, so its entry is left as it is.")
-        else:
-            values = client.launch(server_command()) | {k: v for k, v in client.settings.items() if k not in entry}
-            settings = {(*path, key): value for key, value in values.items()}
-            settings |= {(*path, client.environment_key, name): value for name, value in environment.items()}
-            editor.set(client.config_file(project), settings)
-        editor.add_line(
-            _instruction_file(editor, client, configs[client.name]),
-            RULE,
-            unless=r"anydocs.*search_docs|search_docs.*anydocs",
-        )
-    return Plan(sources, [edit for edit in editor.edits.values() if edit.after != edit.before], remarks)
+    command = server_command(present)
+    if command == ["anydocs"] != present:
+        remarks.append("no repository to install from is known, so the entry needs `anydocs` on each user's PATH.")
+    values = client.launch(command) if command != present else {}
+    values |= {key: value for key, value in client.settings.items() if key not in entry}
+    if client.name == "codex":
+        listed = entry["env_vars"] if isinstance(entry.get("env_vars"), list) else []
+        needed = dict.fromkeys(environment.needed_names(scope.definitions))
+        values["env_vars"] = listed + [name for name in needed if name not in listed]
+        if entry.get("required"):
+            values["required"] = None
+            remarks.append("`required` is taken out, as it stops Codex whenever the server cannot start.")
+
+    present_variables = dig(entry, (client.environment_key,))
+    variables: dict[str, str | None] = dict(environment.written_values(settings))
+    if scope.names and (outright or not _VARIABLE.search(str(present_variables.get("ANYDOCS_SOURCES")))):
+        variables["ANYDOCS_SOURCES"] = ",".join(scope.names)
+    if client.name == "gemini":
+        secrets = environment.secret_names(scope.definitions)
+        variables |= {name: f"${name}" for name in secrets if name not in present_variables}
+    for name in environment.PATHS:
+        value = str(present_variables.get(name, ""))
+        if is_machine_path(value) and value == settings.environ.get(name):  # the client inherits it anyway
+            variables[name] = None
+            remarks.append(f"{name} is taken out, as it is a path of this machine.")
+        elif is_machine_path(value):
+            remarks.append(f"{name} is a path that a teammate may not have. Set it in your environment instead.")
+
+    editor.set(file, {(*path, key): value for key, value in values.items()})
+    editor.set(file, {(*path, client.environment_key, name): value for name, value in variables.items()})
+    return remarks
 
 
-def _sources(project: Path, clients: Sequence[Client], configs: dict[str, Any], library: Library) -> tuple[str, ...]:
-    stock = library.stock()
-    manifest = library.release.manifest() if library.release else None
-    available = {n for n, held in stock.known.items() if held.ready or manifest is None or n in manifest.entries}
-    planned = [client.config_file(project) for client in clients]
-    proposed = [
-        name for name in proposed_sources(project, catalogue().values(), planned_files=planned) if name in available
-    ]
-    chosen = [
-        name
-        for client in clients
-        for entry in [dig(configs[client.name], (*client.entry_path(configs[client.name]), client.environment_key))]
-        for name in split_names(str(entry.get("ANYDOCS_SOURCES", "")))
-        if name in stock.known
-    ]
-    # What the user added, or their own index offers, is nothing that a dependency file could propose.
-    added = [
-        n
-        for n in stock.default
-        if n not in catalogue() or stock.known[n].origin == OWN or (library.places.enabled / n).exists()
-    ]
-    return tuple(dict.fromkeys(chosen + proposed + added)) if chosen or proposed else ()
-
-
-def _environment(library: Library) -> dict[str, str]:
-    settings = library.settings
-    values = {name: settings.environ.get(f"ANYDOCS_{name}", "").strip() for name in _CARRIED_OVER}
-    values |= {
-        name: str(path)
-        for name, path in (("INDEX", settings.index), ("HOME", settings.home), ("MODEL", settings.model))
-        if path
-    }
-    return {f"ANYDOCS_{name}": value for name, value in values.items() if value}
+def _move_for_opencode_1(editor: Editor, file: str, path: tuple[str, ...]) -> tuple[str, ...]:
+    """Returns the entry's path. Among other servers it stays, for that file is opencode 2's in any case."""
+    config = editor.config(file)
+    if len(dig(config, OPENCODE_2_SERVERS)) > 1 or path[-1] in config["mcp"]:
+        return path
+    moved = ("mcp", path[-1])
+    editor.set(file, {OPENCODE_2_SERVERS: None, moved: dig(config, path)})
+    return moved
 
 
 def _instruction_file(editor: Editor, client: Client, config: Any) -> str:

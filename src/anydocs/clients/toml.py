@@ -1,4 +1,4 @@
-"""Setting one value in TOML, with its comments kept. The same two functions as for JSON."""
+"""Setting or removing one value in TOML, with its comments kept. The same functions as for JSON."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -29,6 +29,19 @@ def with_value(text: str, path: Sequence[str], value: Any) -> str:
     if table.get(path[-1]) == value:
         return text
     table[path[-1]] = value
+    return _written_like(text, document)
+
+
+def without(text: str, path: Sequence[str]) -> str:
+    document = _document(text)
+    table: Any = document
+    for key in path[:-1]:
+        table = table[key]
+    del table[path[-1]]
+    return _written_like(text, document)
+
+
+def _written_like(text: str, document: tomlkit.TOMLDocument) -> str:
     written = "\ufeff" * text.startswith("\ufeff") + tomlkit.dumps(document)
     return written.replace("\r\n", "\n").replace("\n", "\r\n") if "\r\n" in text else written
 
