@@ -230,6 +230,13 @@ def test_a_source_that_this_machine_lacks_is_kept(project):
     assert "--sources names 'teamwikki'" in cli("setup", "claude-code", "--sources", "teamwikki").stderr
 
 
+def test_a_teammate_who_lacks_a_source_is_served_the_rest(words_index):
+    with agent(index=words_index, sources="bolt,teamwiki") as docs:
+        assert refs(docs.search("telefax")) == ["bolt/v1/fax"]
+        assert "NOTE: " in (listing := docs.call("list_sources"))
+        assert "Not served: teamwiki" in listing
+
+
 def test_a_scope_that_the_client_fills_in_is_kept(project):
     with_servers(project, anydocs={"command": "anydocs", "env": {"ANYDOCS_SOURCES": "${DOCS:-uv,ruff}"}})
     cli("setup", "claude-code")

@@ -31,9 +31,12 @@ class Library:
     """May be used from any thread. Raises ConfigError if the scope names an unknown source.
 
     `also` adds ids to the default scope. A `shared` library leaves out the user's own sources unless they are named.
+    A `partial` one raises only if it knows none of the scope: a project's entry may name a teammate's source.
     """
 
-    def __init__(self, settings: Settings, *, also: Iterable[str] = (), shared: bool = False) -> None:
+    def __init__(
+        self, settings: Settings, *, also: Iterable[str] = (), shared: bool = False, partial: bool = False
+    ) -> None:
         self.settings = settings
         self.places = Places.of(settings)
         url = None if settings.index else release_url(settings)
@@ -50,7 +53,7 @@ class Library:
         self._snapshot: Snapshot | None = None
         self._open: dict[Held, Index] = {}
         self._embedder: embedding.Embedder | None = None
-        self._check_scope()
+        self._check_scope(partial)
 
     def stock(self) -> Stock:
         stamp = [_stamp(path) for path in self._watched]
@@ -70,6 +73,10 @@ class Library:
         default = [name for name in stock.default if not (self._shared and stock.known[name].origin == OWN)]
         names = [*(self.settings.sources or [*default, *self._also]), *self._made]
         return {name: stock.known[name] for name in names if name in stock.known}
+
+    def lacking_notice(self) -> str:
+        lacking = ", ".join(name for name in self.settings.sources if name not in self.stock().known)
+        return lacking and f"Not served: {lacking}. ANYDOCS_SOURCES names it, but this machine has no such source."
 
     def include(self, source_id: str) -> None:
         """Serve a source that this server has just made, whatever its scope."""
@@ -129,7 +136,7 @@ class Library:
             ready,
             lambda name: self.open(scope[name]),
             self.embedder,
-            lambda: Status(self.busy(), self.trouble),
+            lambda: Status(self.busy(), f"{self.trouble} {self.lacking_notice()}".strip()),
         )
 
     def _file(self, held: Held) -> Path:
@@ -159,7 +166,7 @@ class Library:
         self._stamp = ()
         self._open = {other: index for other, index in self._open.items() if other != held}
 
-    def _check_scope(self) -> None:
+    def _check_scope(self, partial: bool) -> None:
         def unknown() -> list[str]:
             known = self.stock().known
             return [name for name in self.settings.sources if name not in known]
@@ -170,7 +177,7 @@ class Library:
                 self.look_up_release()
             except ReleaseError as error:
                 cause = f" The release could not be asked for more: {error}"
-        if names := unknown():
+        if (names := unknown()) and not (partial and self.scope()):
             cause = (
                 self._stock.errors.get(names[0]) or f"The valid ids are: {', '.join(sorted(self._stock.known))}.{cause}"
             )

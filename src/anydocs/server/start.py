@@ -17,7 +17,9 @@ _HANDSHAKE_SECONDS = 0.1
 
 def serve_stdio(settings: Settings) -> NoReturn:
     gc.disable()  # importing makes many objects and frees none
-    library = Library(settings)
+    library = Library(settings, partial=True)
+    if notice := library.lacking_notice():
+        print(notice, file=sys.stderr)
     if sys.platform == "win32":
         _load_native_libraries()
     import anyio
