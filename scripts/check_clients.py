@@ -37,6 +37,7 @@ class Client:
     program: str
     expected: str = CONNECTED
     meaning: str = "connected"
+    listing: str = '"$0" mcp list'  # for sh, with the program as $0
 
 
 CLIENTS = (
@@ -44,7 +45,8 @@ CLIENTS = (
     Client("codex", "@openai/codex", "codex", r"anydocs\s+uvx\b.*\benabled", "enabled (its list starts no server)"),
     Client("opencode-1.18", "opencode-ai@1.18", "opencode"),
     Client("opencode", "opencode-ai", "opencode"),
-    Client("opencode-2", "@opencode/cli", "opencode"),
+    # Its first call starts a background service, which answers before it has read the project.
+    Client("opencode-2", "@opencode/cli", "opencode", listing='"$0" mcp list >/dev/null; sleep 15; "$0" mcp list'),
     Client("gemini", "@google/gemini-cli", "gemini"),
 )
 
@@ -140,7 +142,7 @@ def run_inside(command: list[str]) -> int:
 
 def check(client: Client, program: Path, project: Path) -> bool:
     version = re.search(r"\d+\.\d+\.\d+", run_cut_off([str(program), "--version"], project).stdout)
-    listing = run_cut_off([str(program), "mcp", "list"], project)
+    listing = run_cut_off(["sh", "-c", client.listing, str(program)], project)
     text = re.sub(r"\x1b\[[\d;?]*[A-Za-z]", "", listing.stdout)
     holds = listing.returncode == 0 and re.search(client.expected, text, re.I) is not None
     print(f"| {client.name} | {version[0] if version else '?'} | {client.meaning if holds else 'FAILED'} |", flush=True)

@@ -151,6 +151,7 @@ def _entries(project: Path, library: Library) -> Iterator[Finding]:
         if not shutil.which(command[0]):
             yield Finding(FAULT, client.name, f"{name} runs {command[0]}, which is not on this machine", step)
         elif unknown:
+            step = f"Add it with `anydocs add`, or leave it out with `anydocs setup {client.name} --sources`."
             yield Finding(FAULT, client.name, f"{name} names the unknown source {unknown[0]}", step)
         else:
             yield Finding(OK, client.name, f"{name} runs {command[0]}")
