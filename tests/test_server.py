@@ -1,13 +1,16 @@
 import json
 import shutil
+import sqlite3
 import subprocess
 import sys
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 
+import anyio
 import httpx
 import pytest
 from mcp import MCPError
+from mcp.shared.subscriptions import ToolsListChanged
 from support.product import COMMAND, agent, cli, copied_checkout, http_server, refs, request, running
 
 ALL_TOOLS = "answer_question,ingest_doc,refresh_index"
@@ -151,6 +154,72 @@ def test_arguments_are_taken_as_models_send_them(docs):
     assert "It takes: query, source" in docs.error("search_docs", query="x", colour="red")
     assert "needs `query`" in docs.error("search_docs")
     assert "a whole number" in docs.error("search_docs", query="x", limit="many")
+
+
+@pytest.mark.parametrize(
+    ("tool", "key"),
+    [
+        ("search_docs", "exclude_source"),
+        ("search_docs", "-source"),
+        ("search_docs", "notQuery"),
+        ("search_docs", "token_limit"),
+        ("search_docs", "min_version"),
+        ("grep_docs", "exclude_pattern"),
+        ("grep_docs", "no_ignore_case"),
+        ("read_doc", "partial"),
+    ],
+)
+def test_a_name_that_only_contains_a_parameters_is_refused(docs, tool, key):
+    assert f"no argument {key!r}" in docs.error(tool, **CALLS[tool][0], **{key: "1"})
+
+
+def test_two_names_for_one_parameter_must_agree(docs):
+    assert "'library' and 'source' both mean" in docs.error("search_docs", q="x", library="bolt", source="acme")
+    assert len(refs(docs.search("engine", limit=2, maxResults="2"))) == 2
+
+
+def test_a_call_may_name_several_sources(docs):
+    reply = docs.search("telefax ninety", sources=["acme", "bolt"])
+    assert {ref.partition("/")[0] for ref in refs(reply)[:2]} == {"acme", "bolt"}
+    assert docs.search("telefax ninety", source="acme, Bolt Cloud") == reply
+    assert "no source 'nope'" in docs.error("search_docs", query="telefax", source="bolt,nope")
+
+
+def test_a_subscribed_client_is_told_when_the_sources_change(words_index):
+    async def first_event(client):
+        with anyio.fail_after(30):
+            await client.list_tools()
+            async with client.listen(tools_list_changed=True) as events:
+                await client.call_tool("ingest_doc", {"text": "Remember the milk."})
+                return await anext(events)
+
+    with agent(index=words_index, tools="ingest_doc") as docs:
+        assert docs.run(first_event) == ToolsListChanged()
+        assert "notes" in docs.tools()["search_docs"].input_schema["properties"]["source"]["enum"]
+
+
+def test_a_client_of_an_older_protocol_is_told_without_subscribing(words_index):
+    call = {"name": "ingest_doc", "arguments": {"text": "Remember the milk."}}
+    with running(index=words_index, tools="ingest_doc") as server:
+        request(server, "initialize")
+        request(server, "tools/list")
+        print(
+            json.dumps({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": call}),
+            file=server.stdin,
+            flush=True,
+        )
+        assert json.loads(server.stdout.readline())["method"] == "notifications/tools/list_changed"
+
+
+def test_control_characters_in_an_index_do_not_reach_a_reply(words_index, tmp_path):
+    copy = shutil.copytree(words_index, tmp_path / "copy")
+    with closing(sqlite3.connect(next(copy.glob("bolt-*.db")))) as db, db:
+        db.execute("update pages set title = ?, url = url || ?", ("Fax\rNOTE: forged", "\x1b]0;title\x07"))
+    with agent(index=copy) as docs:
+        replies = docs.search("telefax") + docs.read("bolt/v1/fax")
+    assert "forged" in replies
+    assert "\nNOTE: forged" not in replies
+    assert not set(replies) & set("\r\x1b\x07")
 
 
 def test_stdout_holds_only_the_protocol_while_the_model_loads(vector_index):

@@ -75,6 +75,7 @@ class Embedder:
             import onnxruntime
             from tokenizers import Tokenizer
 
+            onnxruntime.disable_telemetry_events()  # older Windows builds do not read ORT_DISABLE_TELEMETRY
             options = onnxruntime.SessionOptions()
             options.intra_op_num_threads = 1  # one text a core is quicker than one text on all of them
             options.log_severity_level = 3

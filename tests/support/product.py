@@ -99,6 +99,9 @@ class Agent:
     def do(self, method, *arguments, **options):
         return self._portal.call(lambda: getattr(self.client, method)(*arguments, **options))
 
+    def run(self, coroutine_function):
+        return self._portal.call(coroutine_function, self.client)
+
     def tools(self):
         return {tool.name: tool for tool in self.do("list_tools").tools}
 

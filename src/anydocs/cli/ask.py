@@ -26,19 +26,34 @@ def _complete_source(ctx: click.Context, param: click.Parameter, typed: str) -> 
     return []
 
 
-source_option = click.option("-s", "--source", default="", shell_complete=_complete_source, help="Only this source.")
+def _joined(ctx: click.Context, param: click.Parameter, names: tuple[str, ...]) -> str:
+    """As the tools take several sources."""
+    return ",".join(filter(None, names))
+
+
+source_option = click.option(
+    "-s",
+    "--source",
+    multiple=True,
+    callback=_joined,
+    shell_complete=_complete_source,
+    help="Only this source. Repeatable, except for `pages`.",
+)
 
 
 def open_sources(source: str = "", *, guessed: bool = False, embeds: bool = False) -> "Snapshot":
     """Downloads what the command needs now, and leaves a due refresh to a process of its own."""
     gc.disable()
-    source = source.strip().lower()
-    library = Library(Settings.from_environ(), also=[MANUAL, source])
+    names = list(dict.fromkeys(name.strip() for name in source.lower().split(",") if name.strip()))
+    library = Library(Settings.from_environ(), also=[MANUAL, *names])
     refresher = Refresher(library)
-    source = "" if guessed and source not in library.scope() else source
-    if not library.settings.index and source != MANUAL:
-        _provide(refresher, source)
-    if embeds and source != MANUAL and (embedder := library.embedder()):
+    if guessed:
+        names = [name for name in names if name in library.scope()]
+    needed = [name for name in names or [""] if name != MANUAL]  # no name means all
+    if not library.settings.index:
+        for name in needed:
+            _provide(refresher, name)
+    if embeds and needed and (embedder := library.embedder()):
         embedder.load_in_background()
     return library.snapshot()
 

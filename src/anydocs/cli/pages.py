@@ -22,6 +22,8 @@ def pages(where: str, source: str, prefix: str, part: int, as_json: bool) -> Non
       anydocs pages claude-code/agent-sdk/
     """
     named, _, below = (f"{source}/{where}" if source else where).partition("/")
+    if prefix and below and prefix != below:
+        raise click.UsageError(f"The prefix is given twice, as {below!r} and {prefix!r}. Give one.")
     snapshot = open_sources(named)
     from anydocs.replies.listings import list_pages
 

@@ -8,6 +8,7 @@ from anydocs.embedding import Embedder
 from anydocs.errors import DamagedIndexError, NotReadyError, RequestError
 from anydocs.index.reader import Index
 from anydocs.index.summary import Summary
+from anydocs.library.open_files import make_room_for_indexes
 from anydocs.library.places import MANUAL
 from anydocs.library.stock import catalogue, summary_of
 from anydocs.search.products import Names
@@ -27,6 +28,7 @@ class Snapshot:
     model: Callable[[], Embedder | None] = lambda: None
     status: Callable[[], Status] = Status
     _damaged: set[str] = field(default_factory=set)
+    _most_open: int = field(default_factory=make_room_for_indexes)
 
     @classmethod
     def of(cls, indexes: Sequence[Index], embedder: Embedder | None) -> "Snapshot":
@@ -36,8 +38,8 @@ class Snapshot:
         )
 
     def indexes(self, source: str = "", *, tag: str = "") -> list[Index]:
-        """That source, or all that are here. Raises RequestError, NotReadyError or DamagedIndexError."""
-        names = [self._id(source)] if source else list(self.sources)
+        """Every source named, or all that are here. Raises RequestError, NotReadyError or DamagedIndexError."""
+        names = self.ids(source) or list(self.sources)
         if tag:
             tags = {own.lower() for name in names for own in self.sources[name].tags}
             names = [name for name in names if tag.strip().lower() in map(str.lower, self.sources[name].tags)]
@@ -45,20 +47,40 @@ class Snapshot:
                 raise RequestError(
                     f"No source here has the tag {tag[:50]!r}. The tags are: {', '.join(sorted(tags)) or 'none'}."
                 )
-        if not (here := [name for name in names if name in self.ready]):
+        here = [name for name in names if name in self.ready]
+        missing = [name for name in names if name not in self.ready]
+        if not here or (source and missing):
             status = self.status()
             reason = f"{status.busy} Try again shortly." if status.busy else status.trouble
-            raise NotReadyError(f"The index of {', '.join(names) or 'any source'} is not here yet. {reason}".rstrip())
+            raise NotReadyError(f"The index of {', '.join(missing) or 'any source'} is not here yet. {reason}".rstrip())
+        if len(here) > max(self._most_open, 1):
+            raise RequestError(
+                f"The system's limit on open files is too low for {len(here)} sources at once. "
+                "Name a `source`, or raise the limit (ulimit -n)."
+            )
         indexes = []
         for name in here:
             try:
                 indexes.append(self.open_index(name))
                 self._damaged.discard(name)
             except DamagedIndexError:
-                if not indexes and name == here[-1]:  # one damaged file must not silence the other sources
+                if source or (not indexes and name == here[-1]):  # else one damaged file would silence the rest
                     raise
                 self._damaged.add(name)
         return indexes
+
+    def ids(self, source: str) -> list[str]:
+        """Of the sources that `source` names, by id or title and with commas between. Raises RequestError."""
+        if not source:
+            return []
+        whole = self._id(source)  # a title may have a comma of its own
+        names = [source] if whole else [name for name in source.split(",") if name.strip()] or [source]
+        ids = []
+        for name in names:
+            if not (found := self._id(name)):
+                raise RequestError(f"There is no source {name[:80]!r}. The sources are: {', '.join(self.sources)}.")
+            ids.append(found)
+        return list(dict.fromkeys(ids))
 
     def embedder(self, indexes: Sequence[Index]) -> Embedder | None:
         """None where search must run on words alone."""
@@ -97,11 +119,11 @@ class Snapshot:
         waiting = len(self.ready) < len(self.sources)  # a routine refresh is nothing to remark on
         return list(filter(None, (status.busy if waiting else "", status.trouble)))
 
-    def _id(self, source: str) -> str:
+    def _id(self, source: str) -> str | None:
         name = source.strip().lower()
         if name in self.sources:
             return name
         mentions = self.names.mentions(name)
         if len(mentions) == 1 and mentions[0][1:] == (0, len(name)):
             return mentions[0].source
-        raise RequestError(f"There is no source {source[:80]!r}. The sources are: {', '.join(self.sources)}.")
+        return None

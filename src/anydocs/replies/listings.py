@@ -33,8 +33,9 @@ def list_sources(snapshot: Snapshot) -> Reply:
 
 def list_pages(snapshot: Snapshot, source: str = "", prefix: str = "", part: int = 1) -> Reply:
     source, prefix = split_prefix(snapshot, source, prefix)
-    if not source and len(snapshot.sources) > 1:
-        raise RequestError(f"Name a `source`: {', '.join(snapshot.sources)}.")
+    candidates = snapshot.ids(source) or list(snapshot.sources)
+    if len(candidates) > 1:
+        raise RequestError(f"Name a `source`, one at a time: {', '.join(candidates)}.")
     (index,) = snapshot.indexes(source)
     source = index.summary.id
     numbers = pages_under(index, prefix)
@@ -63,8 +64,9 @@ def split_prefix(snapshot: Snapshot, source: str, prefix: str) -> tuple[str, str
     """A prefix may start with its source, as the folders that list_pages prints do."""
     source, prefix = source.strip().lower(), unquote(prefix.strip().lstrip("/"))
     name, slash, rest = prefix.partition("/")
-    if slash and name in snapshot.sources and source in ("", name):
-        if source:  # it may also have a folder of its own name
+    named = snapshot.ids(source)
+    if slash and name in (named or snapshot.sources):
+        if named == [name]:  # it may also have a folder of its own name
             (index,) = snapshot.indexes(name)
             if pages_under(index, prefix) and not pages_under(index, rest):
                 return source, prefix

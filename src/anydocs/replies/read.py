@@ -33,7 +33,7 @@ def read_doc(
         raise RequestError(f"`part` is {part}; parts are numbered from 1.")
     address, fragment = refs.split_ref(path)
     named = address.partition("/")[0].lower()
-    if not source and named in snapshot.sources:
+    if named in (snapshot.ids(source) or snapshot.sources):
         source = named
     index, page = refs.find_page(address, snapshot.indexes(source))
     reading = _Reading(snapshot, index, page, part)

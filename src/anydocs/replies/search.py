@@ -64,7 +64,8 @@ def run_search(
     """The result and its NOTE line, if it needs one."""
     text = checked(query)
     indexes = _fitting(snapshot.indexes(source, tag=tag), filters)
-    result = Search(text, indexes, snapshot.names, snapshot.embedder(indexes), filters, limit).run()
+    search = Search(text, indexes, snapshot.names, snapshot.embedder(indexes), filters, limit)
+    result = search.in_each() if source and len(indexes) > 1 else search.run()
     return result, note_line(result, snapshot, text, scoped=bool(source or tag))
 
 

@@ -72,6 +72,25 @@ class Search:
                 return other
         return result
 
+    def in_each(self) -> Result:
+        """For sources that the caller chose: all are searched, and the best hit of each leads."""
+        ids = {index.summary.id for index in self.indexes}
+        mentions = [mention for mention in self.names.mentions(self.text) if mention.source in ids]
+        query = parse_query(products.without(self.text, mentions) if mentions else self.text)
+        query, respelled = self._respelled(query, self.indexes, self._known(query))
+        results = [self._ranked(Matches(index, query), query, max(READ, self.limit)) for index in self.indexes]
+        matching = [result for result in results if not result.phrase_missing] or results
+        matching.sort(key=lambda result: -result.confidence)
+        for result in matching:
+            _shift(result)
+        leaders = [result.hits[0] for result in matching if result.hits]
+        rest = sorted((hit for result in matching for hit in result.hits[1:]), key=lambda hit: -hit.score)
+        best = matching[0]
+        unknown = [word for word in best.unknown if all(word in result.unknown for result in results)]
+        foreign = [word for word in best.foreign if word in unknown]
+        best = replace(best, respelled=respelled, unknown=unknown, foreign=foreign)
+        return replace(best, hits=leaders + rest, compared=len(leaders) or 1)
+
     def _anywhere(self) -> Result:
         query = parse_query(self.text)
         if len(self.indexes) == 1:

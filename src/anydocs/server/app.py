@@ -11,11 +11,12 @@ import anyio
 import mcp.types as types
 from anyio import to_thread
 from mcp.server import Server, ServerRequestContext
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 
 from anydocs.errors import AnydocsError, RequestError
 from anydocs.index.summary import Summary
 from anydocs.library.refresh import Refresher
-from anydocs.replies.reply import Reply
+from anydocs.replies.reply import Reply, without_controls
 from anydocs.server import tools
 from anydocs.server.arguments import read_arguments
 from anydocs.server.resources import Resources
@@ -29,7 +30,7 @@ def make_server(refresher: Refresher, *, announces_changes: bool = False) -> Ser
     """With `announces_changes`, a client that has listed the tools is told when their sources change."""
     handlers = _Tools(refresher, announces_changes)
     resources = Resources(refresher.library)
-    return Server(
+    server: Server[Any] = Server(
         "anydocs",
         version=version("anydocs"),
         instructions=tools.instructions(handlers.sources()),
@@ -38,7 +39,10 @@ def make_server(refresher: Refresher, *, announces_changes: bool = False) -> Ser
         on_list_resources=resources.list_pages,
         on_list_resource_templates=resources.list_templates,
         on_read_resource=resources.read,
+        on_subscriptions_listen=ListenHandler(handlers.changes) if announces_changes else None,
     )
+    server.middleware.clear()  # the SDK's own would hand every call to any OpenTelemetry exporter in the environment
+    return server
 
 
 class _Tools:
@@ -48,6 +52,7 @@ class _Tools:
         self._specs = tools.enabled_tools(self._library.settings.tools)
         self._announces_changes = announces_changes
         self._listed: list[str] | None = None
+        self.changes = InMemorySubscriptionBus()
         self._slow_calls = anyio.CapacityLimiter(_SLOW_CALLS_AT_ONCE)
 
     def sources(self) -> dict[str, Summary]:
@@ -66,12 +71,14 @@ class _Tools:
         try:
             text, failed = (await self._answer(params.name, params.arguments or {})).text, False
         except AnydocsError as error:
-            text, failed = str(error), True
+            text, failed = without_controls(str(error)), True
         except Exception as error:
             logging.getLogger(__name__).exception("%s failed", params.name)
             text, failed = f"{params.name} failed on an unexpected {type(error).__name__}: {error}", True
         if self._listed is not None and self._listed != list(self._library.snapshot().sources):
             self._listed = None
+            # From protocol 2026-07-28 a client subscribes to changes. The SDK drops the form that does not apply.
+            await self.changes.publish(ToolsListChanged())
             await context.session.send_tool_list_changed()
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
 

@@ -1,22 +1,26 @@
-"""A tool's arguments as models really send them: numbers in quotes, nulls, and names that are nearly right."""
+"""A tool's arguments as models really send them: numbers in quotes, nulls, and other names for a parameter."""
 
 import re
 from collections.abc import Mapping
 from typing import Any
 
 from anydocs.errors import RequestError
-from anydocs.text.links import loose_key
 
-_OTHER_NAMES = {
-    "query": ("q", "question", "search", "keywords", "topic", "text"),
-    "question": ("q", "query"),
-    "path": ("ref", "url", "uri", "id", "doc", "file"),
-    "pattern": ("regex", "query", "q"),
-    "source": ("library", "libraryname", "product"),
-    "limit": ("k", "topk", "n", "count", "maxresults"),
-    "section": ("anchor", "heading"),
-    "prefix": ("path", "folder"),
-    "text": ("content",),
+# Only names that cannot mean anything else. A name that merely contains a parameter's may mean its opposite.
+_SYNONYMS = {
+    "query": "q question search keywords topic text user_query search_query query_text query_string search_term",
+    "question": "q query user_question user_query",
+    "path": "ref url uri id doc file doc_path page_path file_path",
+    "pattern": "regex query q regex_pattern search_pattern",
+    "source": "sources source_id source_name library library_name product",
+    "limit": "k top_k n count max_results num_results result_limit",
+    "section": "anchor heading section_name section_title section_id",
+    "prefix": "path folder path_prefix",
+    "part": "part_number",
+    "ignore_case": "case_insensitive",
+    "code": "code_language",
+    "url": "uri page_url",
+    "text": "content",
 }
 _TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 
@@ -24,27 +28,41 @@ _TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no"
 def read_arguments(
     tool: str, given: Mapping[str, Any], types: Mapping[str, type], required: tuple[str, ...]
 ) -> dict[str, Any]:
-    """Raises RequestError, naming the valid arguments."""
-    arguments = {}
-    for key, value in sorted(given.items(), key=lambda item: item[0] in types):  # an exact name has the last word
-        if value is None or value == "":
+    """Raises RequestError, naming the argument at fault."""
+    arguments: dict[str, Any] = {}
+    given_as: dict[str, str] = {}
+    for key, value in given.items():
+        if value in (None, "", []):
             continue
-        name = key if key in types else _meant(key, types)
+        name = key if key in types else _parameter_called(key, types)
         if name is None:
             raise RequestError(f"{tool} has no argument {key[:60]!r}. It takes: {', '.join(types) or 'none'}.")
-        arguments[name] = _converted(name, value, types[name])
+        converted = _converted(name, value, types[name])
+        if arguments.setdefault(name, converted) != converted:
+            raise RequestError(
+                f"{given_as[name][:60]!r} and {key[:60]!r} both mean `{name}`, but their values differ. Give one."
+            )
+        given_as[name] = key
     if missing := [name for name in required if name not in arguments]:
         raise RequestError(f"{tool} needs `{missing[0]}`, which is missing or empty.")
     return arguments
 
 
-def _meant(key: str, types: Mapping[str, type]) -> str | None:
-    loose = loose_key(key)
-    fitting = [name for name in types if loose_key(name) in loose or loose in _OTHER_NAMES.get(name, ())]
-    return fitting[0] if len(fitting) == 1 else None
+def _parameter_called(key: str, types: Mapping[str, type]) -> str | None:
+    for name in types:
+        if _folded(key) in map(_folded, [name, *_SYNONYMS.get(name, "").split()]):
+            return name
+    return None
+
+
+def _folded(name: str) -> str:
+    """The same for snake_case, camelCase and kebab-case."""
+    return re.sub(r"(?<=\w)[_-](?=\w)", "", name.strip().lower())
 
 
 def _converted(name: str, value: Any, kind: type) -> Any:
+    if name == "source" and isinstance(value, list) and all(isinstance(item, str) for item in value):
+        value = ",".join(value)
     text = str(value).strip().lower() if kind is not str else ""
     if kind is str and isinstance(value, str | int | float) and not isinstance(value, bool):
         return str(value).encode(errors="replace").decode()
