@@ -18,9 +18,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from anydocs.errors import ConfigError
 from anydocs.settings import SOURCE_ID
 from anydocs.text.anchors import STYLES
+from anydocs.url_secrets import VARIABLE, has_credentials, redacted, secret_parameter
 
 MAX_YAML_BYTES = 100_000
-VARIABLE = re.compile(r"\$\{(\w+)\}")
 WEB_STRATEGIES = ("llms-txt", "sitemap", "llms-full", "crawl")
 FEED_FIELDS = ("url", "path", "title", "description", "content")
 
@@ -122,9 +122,9 @@ class Source(BaseModel):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        for entry in (*self.entry, self.base_url, self.endpoint_url):
-            if re.match(r"https?://[^/]*@", entry, re.I):
-                raise ValueError("a URL must not hold credentials; name a variable under `headers`")
+        for url in (*self.entry, self.base_url, self.endpoint_url, self.url_template, *self.rewrite.values()):
+            if fault := url_fault(url):
+                raise ValueError(fault)
         if self.strategy in WEB_STRATEGIES and (bad := [entry for entry in self.entry if not is_web_url(entry)]):
             raise ValueError(f"`entry` is {bad[0]!r}, but {self.strategy} needs an http or https URL")
         if self.strategy in ("git", "s3") and len(self.entry) > 1:
@@ -165,6 +165,23 @@ def is_web_url(text: str) -> bool:
         return False
 
 
+def url_fault(url: str, *, wary: bool = False) -> str:
+    """Why the URL cannot be saved, in words that repeat no secret; "" if it can."""
+    if "://" not in url:
+        return ""
+    if has_credentials(url):
+        return "a URL must not hold credentials; name a variable under `headers`, or with --header"
+    if VARIABLE.search(re.split(r"[/?#]", url.partition("://")[2])[0]):
+        return "a URL can name a variable in its path or query, but not in its host"
+    if (name := secret_parameter(url, wary=wary)) is not None:
+        example = f"{name}=" * bool(name) + "${DOCS_TOKEN}"
+        return (
+            "a URL must not hold what may be a secret; "
+            f"put the value in a variable and name that, in single quotes, as in '...?{example}'"
+        )
+    return ""
+
+
 def folder_of(url: str) -> str:
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc}{parts.path.rpartition('/')[0]}/"
@@ -201,7 +218,9 @@ def load_source(file: Path, *, trusted: bool = False) -> Source:
             file.read_bytes(), Loader=yaml.CBaseLoader if trusted and yaml.__with_libyaml__ else _TextLoader
         )
     except (OSError, yaml.YAMLError, RecursionError) as error:
-        cause = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
+        # Without the quoted lines, which may hold a secret.
+        lines = [line for line in str(error).splitlines() if not line.startswith("    ")]
+        cause = " ".join(" ".join(lines).replace('in "<byte string>", ', "at ").split()).rstrip(":") + "."
         hint = " A value that starts with * needs quotes." if "alias" in cause else ""
         raise ConfigError(f"{file} cannot be read as YAML: {cause}{hint}") from error
     if not isinstance(keys, dict):
@@ -222,7 +241,7 @@ def make_source(keys: dict[str, Any], *, where: str) -> Source:
     try:
         return Source(**{key: value for key, value in keys.items() if value not in ("", None, "null", "~")})
     except ValidationError as error:
-        raise ConfigError(f"{where}: {'; '.join(map(_complaint, error.errors()))}.") from error
+        raise ConfigError(redacted(f"{where}: {'; '.join(map(_complaint, error.errors()))}.")) from None
 
 
 def dump_source(source: Source) -> str:
@@ -248,7 +267,7 @@ def _complaint(error: Any) -> str:
     key = error["loc"][0]
     if error["type"] == "missing":
         return f"the key `{key}` is missing"
-    shown = f" is {error['input'][:100]!r}" if isinstance(error["input"], str) and key != "headers" else ""
+    shown = f" is {redacted(error['input'])[:100]!r}" if isinstance(error["input"], str) and key != "headers" else ""
     return f"`{key}`{shown}: {message[0].lower()}{message[1:]}"
 
 

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import closing
+from pathlib import Path
 from typing import Any
 
 import click
@@ -58,10 +59,13 @@ def add(where: str, no_vectors: bool, only_print: bool, **options: Any) -> None:
     library = Library(settings.without_scope())
     where, given = where.strip(), _given(options)
     held = library.stock().known.get(where.lower())
-    if held and held.origin in (RELEASE, LOCAL) and not given:
-        _add_listed(library, where.lower(), only_print)
-        return
     given |= {"vectors": False} if no_vectors else {}
+    if held and held.origin in (RELEASE, LOCAL):
+        if not given:
+            _add_listed(library, where.lower(), only_print)
+            return
+        if where.lower() not in catalogue() and not Path(where).exists():
+            raise ConfigError(f"{where} comes ready-made from the release, so it takes no options.")
     make_source({"id": "any", "strategy": "folder", "entry": "."} | given, where="The options")  # before any fetching
     if not only_print and "id" in given:
         _check_free(library, given["id"].strip().lower())

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 
+from anydocs.deadlines import in_time
 from anydocs.errors import IngestError
 
 Resolver = Callable[[str], list[str]]
@@ -15,9 +16,12 @@ _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 def resolve(host: str) -> list[str]:
     try:
-        return [str(info[4][0]) for info in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
+        found = in_time(lambda: socket.getaddrinfo(host, None, type=socket.SOCK_STREAM))
+    except TimeoutError as error:
+        raise IngestError(f"looking up {host} timed out") from error
     except (OSError, UnicodeError):
         return []
+    return [str(info[4][0]) for info in found]
 
 
 class AddressGuard:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from email.utils import mktime_tz, parsedate_tz
 from functools import cached_property
 from itertools import islice
@@ -17,12 +17,15 @@ import httpx
 from protego import Protego
 
 from anydocs import net
+from anydocs.deadlines import Allowance
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.addresses import AddressGuard, Resolver, resolve
 from anydocs.ingest.content import decode, is_html
-from anydocs.sources import VARIABLE, is_web_url
+from anydocs.ingest.variables import UrlVariables
+from anydocs.sources import is_web_url
 from anydocs.text.page import NO_VALIDATORS, Validators
+from anydocs.url_secrets import redacted, without_secrets
 
 CONNECTIONS_PER_HOST = 8
 ATTEMPTS = 3
@@ -43,11 +46,18 @@ class ForbiddenError(IngestError):
 
 @dataclass(frozen=True)
 class Fetched:
-    url: str  # where the redirects ended
+    url: str  # where the redirects ended, less any secret that they added
     status: int
     headers: httpx.Headers
     body: bytes
     charset: str | None
+    asked: str = ""
+    is_signed: bool = False  # the redirects added a secret
+
+    @property
+    def lasting_url(self) -> str:
+        """What to ask for next time. A signature expires, and its URL is no use without it."""
+        return self.asked if self.is_signed else self.url
 
     @property
     def media_type(self) -> str:
@@ -77,20 +87,26 @@ class _Host:
 
 
 class Fetcher:
-    """Thread-safe. `named` are the URLs that the user gave; `headers` go only to the first one's origin."""
+    """Thread-safe. `named` are the URLs that the user gave; `headers` go only to the first one's origin.
+
+    `environ` has the values of the variables that they name.
+    """
 
     def __init__(
         self,
         named: Iterable[str] = (),
         *,
         headers: Mapping[str, str] | None = None,
+        environ: Mapping[str, str] | None = None,
         offline: bool = False,
         transport: httpx.BaseTransport | None = None,
         resolver: Resolver = resolve,
     ) -> None:
-        urls = [_parsed(url) for url in named if is_web_url(url)]
+        named = list(filter(is_web_url, named))
+        urls = list(map(_parsed, named))
+        self.variables = UrlVariables(named, environ or {})
         self._guard = AddressGuard([url.host for url in urls], resolver=resolver, offline=offline)
-        self._private_headers = {_origin(urls[0]): dict(headers or {})} if urls else {}
+        self._private_headers = {origin_of(urls[0]): dict(headers or {})} if urls else {}
         self._client = net.make_client(transport)
         self._hosts: dict[str, _Host] = {}
         self._closed = threading.Event()
@@ -114,31 +130,35 @@ class Fetcher:
         try:
             return self._follow(url, {}, limits.LISTING_BYTES, limits.LISTING_SECONDS)
         except IngestError as error:
-            raise IngestError(f"{url} cannot be read: {error}") from error
+            raise IngestError(f"{redacted(url)} cannot be read: {error}") from error
 
     def get_listing(self, url: str) -> Fetched:
         """Raises IngestError for any status but 200."""
         fetched = self.get_document(url)
         if fetched.status != 200:
-            raise IngestError(f"{url} answered HTTP {fetched.status}")
+            raise IngestError(f"{redacted(url)} answered HTTP {fetched.status}")
         return fetched
 
     def announced_sitemaps(self, url: str) -> list[str]:
         return list(self._robots(_parsed(url)).sitemaps)
 
     def _follow(self, start: str, headers: dict[str, str], limit: int, seconds: int, *, robots: bool = True) -> Fetched:
-        url = _parsed(start)
+        first = url = _parsed(self.variables.filled(start))
+        allowance = Allowance(seconds)
         for _ in range(limits.REDIRECTS + 1):
-            self._guard.check(url.host)
+            with allowance.running():
+                self._guard.check(url.host)
             if robots and not self._robots(url).can_fetch(str(url), net.AGENT_NAME):
                 raise ForbiddenError("robots.txt forbids it")
-            fetched = self._retried(url, headers | self._private_headers.get(_origin(url), {}), limit, seconds)
+            fetched = self._retried(url, headers | self._private_headers.get(origin_of(url), {}), limit, allowance)
             if fetched.status not in (301, 302, 303, 307, 308) or "Location" not in fetched.headers:
-                return fetched
+                end = self.variables.hidden(fetched.url)
+                shown = end if url == first else without_secrets(end, wary=True)
+                return replace(fetched, url=shown, asked=start, is_signed=shown != end)
             url = _parsed(fetched.headers["Location"], url)
         raise IngestError(f"it redirects more than {limits.REDIRECTS} times")
 
-    def _retried(self, url: httpx.URL, headers: dict[str, str], limit: int, seconds: int) -> Fetched:
+    def _retried(self, url: httpx.URL, headers: dict[str, str], limit: int, allowance: Allowance) -> Fetched:
         host = self._host(url)
         attempt = 0
         while True:
@@ -147,10 +167,13 @@ class Fetcher:
             try:
                 with host.slots, self._in_use():
                     self._wait_turn(host)
-                    fetched = self._once(url, headers, limit, seconds)
+                    with allowance.running():  # waiting for a turn is not the page's time
+                        fetched = self._once(url, headers, limit)
             except (httpx.HTTPError, httpx.InvalidURL) as error:
+                if allowance.is_used_up:
+                    raise IngestError(f"it did not end within {allowance.seconds} seconds") from error
                 if attempt == ATTEMPTS or isinstance(error, httpx.ReadTimeout):
-                    raise IngestError(net.describe(error)) from error
+                    raise IngestError(self.variables.hidden(net.describe(error))) from error
             else:
                 asked = _retry_after(fetched.headers.get("Retry-After", ""))
                 if fetched.status not in _RETRIED or attempt == ATTEMPTS or asked > MAX_RETRY_AFTER:
@@ -179,8 +202,7 @@ class Fetcher:
         if self._closed.is_set():
             raise IngestError("the build was stopped")
 
-    def _once(self, url: httpx.URL, headers: dict[str, str], limit: int, seconds: int) -> Fetched:
-        deadline = time.monotonic() + seconds
+    def _once(self, url: httpx.URL, headers: dict[str, str], limit: int) -> Fetched:
         extensions = {"trace": self._guard.watcher(url.raw_host.decode())}
         with self._client.stream(
             "GET", url, headers=headers | {"Accept-Encoding": "gzip"}, extensions=extensions
@@ -191,11 +213,12 @@ class Fetcher:
                 body += chunk
                 if len(body) > limit:
                     raise limits.too_large(limit)
-                if time.monotonic() > deadline or self._closed.is_set():
-                    raise IngestError(f"it did not end within {seconds} seconds")
+                if self._closed.is_set():
+                    raise IngestError("the build was stopped")
         data = bytes(body)
         for _ in range(2):  # a .gz file may be compressed once more in transit
             data = limits.unzipped(data, limit)
+        data = self.variables.hidden_in_body(data)
         return Fetched(str(url), reply.status_code, reply.headers, data, reply.charset_encoding)
 
     def _robots(self, url: httpx.URL) -> Protego:
@@ -203,7 +226,7 @@ class Fetcher:
         host = self._host(url)
         with host.reading_robots:
             if host.robots is None:
-                address = f"{_origin(url)}/robots.txt"
+                address = f"{origin_of(url)}/robots.txt"
                 try:
                     fetched = self._follow(address, {}, _ROBOTS_BYTES, limits.PAGE_SECONDS, robots=False)
                     if fetched.status >= 500:
@@ -217,16 +240,7 @@ class Fetcher:
         return host.robots
 
     def _host(self, url: httpx.URL) -> _Host:
-        return self._hosts.get(_origin(url)) or self._hosts.setdefault(_origin(url), _Host())
-
-
-def header_values(templates: Mapping[str, str], environ: Mapping[str, str]) -> dict[str, str]:
-    """Each `${NAME}` replaced by its value, which no message ever repeats."""
-    for name in VARIABLE.findall(" ".join(templates.values())):
-        value = environ.get(name, "").strip()
-        if not (value and value.isascii() and value.isprintable()):
-            raise IngestError(f"the variable {name}, which `headers` names, is unset or is not one line of ASCII")
-    return {name: VARIABLE.sub(lambda m: environ[m[1]].strip(), text) for name, text in templates.items()}
+        return self._hosts.get(origin_of(url)) or self._hosts.setdefault(origin_of(url), _Host())
 
 
 def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
@@ -250,10 +264,11 @@ def _parsed(url: str, base: httpx.URL | None = None) -> httpx.URL:
             return parsed.copy_with(fragment=None, userinfo=b"") if parsed.fragment or parsed.userinfo else parsed
     except (httpx.InvalidURL, ValueError):
         pass
-    raise IngestError(f"{url[:200]!r} is not an http or https URL")
+    raise IngestError(f"{redacted(url)[:200]!r} is not an http or https URL")
 
 
-def _origin(url: httpx.URL) -> str:
+def origin_of(url: httpx.URL | str) -> str:
+    url = _parsed(url) if isinstance(url, str) else url
     return f"{url.scheme}://{url.netloc.decode()}"
 
 

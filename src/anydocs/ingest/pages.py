@@ -13,6 +13,7 @@ from anydocs.ingest.locations import Location, locate, twins
 from anydocs.ingest.outcomes import Failed, Gone, Unchanged
 from anydocs.sources import Source
 from anydocs.text.page import NO_VALIDATORS, RawPage, Validators
+from anydocs.url_secrets import redacted, without_secrets
 
 PageOutcome = RawPage | Unchanged | Gone | Failed
 _TEXT_TYPES = ("text/markdown", "text/x-markdown", "text/mdx", "text/plain", "text/html", "application/xhtml+xml", "")
@@ -117,5 +118,5 @@ def read_public_page(url: str, fetcher: Fetcher) -> tuple[str, str]:
         if page.not_a_page:
             raise IngestError(page.not_a_page)
     except IngestError as error:
-        raise IngestError(f"{url[:200]} cannot be ingested: {error}.") from error
-    return fetched.url, page.markdown
+        raise IngestError(f"{redacted(url)[:200]} cannot be ingested: {error}.") from error
+    return without_secrets(fetched.lasting_url), page.markdown

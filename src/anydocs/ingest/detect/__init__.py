@@ -9,12 +9,14 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from anydocs.errors import ConfigError, IngestError
-from anydocs.ingest.detect.site import detect_site
-from anydocs.ingest.http import Fetcher, header_values
+from anydocs.ingest.detect.site import check_origin, detect_site
+from anydocs.ingest.http import Fetcher
 from anydocs.ingest.strategies.ndjson import feed_text
+from anydocs.ingest.variables import header_values
 from anydocs.settings import Settings
-from anydocs.sources import is_web_url
+from anydocs.sources import is_web_url, url_fault
 from anydocs.text.links import slug
+from anydocs.url_secrets import VARIABLE, redacted
 
 _GIT_URL = re.compile(r"git\+.*|(?:git|ssh|file)://.*|[\w.-]+@[\w.-]+:.*|https?://.*\.git/?")
 _FORGE = re.compile(
@@ -30,16 +32,14 @@ def detect(where: str, given: Mapping[str, Any], settings: Settings) -> tuple[di
     """The keys, with `given` ones standing, and remarks on what was seen. Raises ConfigError or IngestError."""
     remarks: list[str] = []
     local = Path(where).expanduser()
-    if re.match(r"(?:git\+)?https?://[^/]*@", where):
-        raise ConfigError("A URL must not hold credentials. --header takes them from a variable.")
+    if fault := url_fault(where, wary=True):
+        raise ConfigError(f"{redacted(where)} cannot be added: {fault}.")
     if where.startswith("s3://"):
         keys: dict[str, Any] = {"strategy": "s3", "entry": where}
     elif _FORGE.fullmatch(where) or _GIT_URL.fullmatch(where):
         keys = _repository(where.removeprefix("git+"))
     elif is_web_url(where):
-        headers = header_values(given.get("headers", {}), settings.environ)
-        with closing(Fetcher([where], headers=headers, offline=settings.offline)) as fetcher:
-            keys = detect_site(where, given, fetcher, remarks, is_feed=_is_feed)
+        keys = _site(where, given, settings, remarks)
     elif local.is_dir():
         is_bare = (local / "HEAD").is_file() and (local / "objects").is_dir()
         keys = {"strategy": "git" if is_bare or "ref" in given else "folder", "entry": str(local.resolve())}
@@ -51,13 +51,30 @@ def detect(where: str, given: Mapping[str, Any], settings: Settings) -> tuple[di
         keys = {"strategy": "ndjson", "entry": str(local.resolve())}
     else:
         raise ConfigError(
-            f"{where!r} is not a folder, a URL, a git URL, an s3:// address or an id from `anydocs sources --all`."
+            f"{redacted(where)!r} is not a folder, a URL, a git URL, an s3:// address or an id from `anydocs sources --all`."
         )
     title = re.sub(r"(?i)\W*\b(?:(?:developer |official )?documentation|docs)\b.*", "", keys.get("title", "")).strip()[
         :100
     ]
     name = _id_from(title) or _id_from(_name_in(where if ":" in where else local.resolve().as_posix())) or "docs"
-    return keys | {"id": name, "title": title} | dict(given), remarks
+    return keys | {"id": name, "title": title} | dict(given), list(map(redacted, remarks))
+
+
+def _site(url: str, given: Mapping[str, Any], settings: Settings, remarks: list[str]) -> dict[str, Any]:
+    headers = header_values(given.get("headers", {}), settings.environ)
+    with closing(Fetcher([url], headers=headers, environ=settings.environ, offline=settings.offline)) as fetcher:
+        try:
+            keys = detect_site(url, given, fetcher, remarks, is_feed=_is_feed)
+        except IngestError as error:
+            raise IngestError(redacted(str(error))) from None
+    # Each build sends the headers to the first entry, and fills in the variables of them all.
+    entries = [keys["entry"]] if isinstance(keys["entry"], str) else keys["entry"]
+    trusted = [*entries[: bool(headers)], *filter(VARIABLE.search, [*entries, keys.get("base_url", "")])]
+    for address in trusted:
+        check_origin(url, address)
+        if unnamed := set(VARIABLE.findall(address)) - set(VARIABLE.findall(f"{url} {given.get('base_url')}")):
+            raise IngestError(f"{url} leads to a URL that names the variable {min(unnamed)}, which you did not.")
+    return keys
 
 
 def _is_feed(text: str) -> bool:

@@ -13,7 +13,7 @@ from anydocs.errors import IngestError
 from anydocs.ingest.detect import traits
 from anydocs.ingest.exports import is_export, split_export
 from anydocs.ingest.html_content import site_name
-from anydocs.ingest.http import Fetched, Fetcher
+from anydocs.ingest.http import Fetched, Fetcher, origin_of
 from anydocs.ingest.listing import Listing, list_pages
 from anydocs.ingest.llms_txt import read_links, read_title
 from anydocs.ingest.locations import TWIN_SUFFIX, Location, locate
@@ -21,6 +21,7 @@ from anydocs.ingest.pages import asks_to_log_in, web_page
 from anydocs.ingest.sitemap import is_sitemap
 from anydocs.ingest.strategies.export import export_pages
 from anydocs.sources import Source, folder_of, make_source
+from anydocs.url_secrets import VARIABLE
 
 Keys = dict[str, Any]
 _SITEMAPS = ("sitemap.xml", "sitemap-index.xml", "sitemap_index.xml", "sitemap.xml.gz")
@@ -44,6 +45,8 @@ def detect_site(
         return keys
     if is_text and (is_sitemap(fetched.text) or _is_index(fetched)) and (keys := site.from_list(fetched)):
         return keys
+    if given.get("headers"):
+        check_origin(url, fetched.url)
     if keys := site.from_base(url, fetched):
         return keys
     status = f"It answered HTTP {fetched.status}, and there" if fetched.status != 200 else "There"
@@ -51,6 +54,15 @@ def detect_site(
     raise IngestError(
         f"No documentation was found at {url}. {status} is no llms.txt, sitemap or export with pages below it.{hint}"
     )
+
+
+def check_origin(typed: str, reached: str) -> None:
+    """Raises IngestError unless `reached` may be given what is private to `typed`."""
+    if origin_of(reached) != origin_of(typed):
+        raise IngestError(
+            f"{typed} leads to {origin_of(reached)}, and a private header or variable goes only to the origin that "
+            "you gave. If the docs are there, add that address; if it is a login page, check the variable's value."
+        )
 
 
 @dataclass
@@ -61,15 +73,16 @@ class _Site:
 
     def from_export(self, fetched: Fetched, base: str | None, *, needs_urls: bool = False) -> Keys | None:
         pieces = split_export(fetched.text)
-        base = base or _base_of(fetched.url, [piece.url for piece in pieces if "://" in piece.url])
-        source = self._source("llms-full", [fetched.url], base)
+        entry = self._entry(fetched)
+        base = base or self._base(fetched, [piece.url for piece in pieces if "://" in piece.url])
+        source = self._source("llms-full", [entry], base)
         pages = list(export_pages(source, pieces))
         if not pages or (needs_urls and not pages[0].url):
             return None
         if not pages[0].url:
             self.remarks.append("The export gives its pages no URLs, so they are cited by name only.")
         title = read_title(fetched.text[: max(fetched.text.find(pieces[0].markdown[:40]), 0)])
-        keys = {"strategy": "llms-full", "entry": fetched.url, "base_url": source.base_url, "title": title}
+        keys = {"strategy": "llms-full", "entry": entry, "base_url": source.base_url, "title": title}
         keys |= traits.editions(source, [page.path for page in pages], self.remarks)
         return keys | traits.slug_style(source, self.fetcher, pages)
 
@@ -77,11 +90,11 @@ class _Site:
         links = re.findall(r"<loc>\s*([^<\s]+)", fetched.text) or [
             link.url for link in read_links(fetched.text, fetched.url)
         ]
-        base = _base_of(fetched.url, links)
+        entry, base = self._entry(fetched), self._base(fetched, links)
         kind = "sitemap" if is_sitemap(fetched.text) else "llms-txt"
-        listing = list_pages(self._source(kind, [fetched.url], base), self.fetcher)
+        listing = list_pages(self._source(kind, [entry], base), self.fetcher)
         self.remarks += [notice.message for notice in listing.notices if not listing.pages]
-        found = {fetched.url: listing} if listing.pages else {}
+        found = {entry: listing} if listing.pages else {}
         if kind == "sitemap":
             return self._listed(kind, found, base) if found else None
         return self._listed(kind if found else "sitemap", found | self._first_listing(self._sitemaps(base), base), base)
@@ -101,9 +114,23 @@ class _Site:
         if not keys and page and (page.redirect or not page.not_a_page):
             source = self._source("crawl", [fetched.url], base)
             linked = [location.path for link in page.links if (location := locate(source, link))]
-            keys = {"strategy": "crawl", "entry": fetched.url, "base_url": base}
+            entry = self._entry(fetched) if locate(source, self._entry(fetched)) else fetched.url
+            keys = {"strategy": "crawl", "entry": entry, "base_url": base}
             keys |= traits.linked_translations(source, linked, self.remarks)
         return keys and keys | {"title": keys.get("title") or title}
+
+    def _entry(self, fetched: Fetched) -> str:
+        """A private source stays where the user put it, wherever that redirects."""
+        is_private = self.given.get("headers") or VARIABLE.search(fetched.asked)
+        return fetched.asked if is_private else fetched.lasting_url
+
+    def _base(self, fetched: Fetched, links: list[str]) -> str:
+        """A file that is served from a store may list the pages of the site that redirected there."""
+        entry = self._entry(fetched)
+        at_entry = origin_of(entry) != origin_of(fetched.url) and any(
+            link.startswith(urljoin(entry, "/")) for link in links
+        )
+        return _base_of(entry if at_entry else fetched.url, links)
 
     def _from_listings(self, base: str) -> Keys | None:
         index = self._first_listing((folder + "llms.txt" for folder in _upwards(base)), base)

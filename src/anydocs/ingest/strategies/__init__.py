@@ -2,14 +2,17 @@
 
 from collections.abc import Generator, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 
-from anydocs.ingest.http import Fetcher, header_values
-from anydocs.ingest.outcomes import Outcome
+from anydocs.errors import IngestError
+from anydocs.ingest.http import Fetcher
+from anydocs.ingest.outcomes import Failed, Gone, Notice, Outcome
+from anydocs.ingest.variables import header_values
 from anydocs.settings import Settings
 from anydocs.sources import Source
-from anydocs.text.page import Validators
+from anydocs.text.page import RawPage, Validators
+from anydocs.url_secrets import redacted, without_secrets
 
 _MODULES = {"llms-txt": "listed", "sitemap": "listed", "llms-full": "export"}
 
@@ -24,10 +27,29 @@ class Job:
 
 def fetcher_for(source: Source, settings: Settings) -> Fetcher:
     headers = header_values(source.headers, settings.environ)
-    return Fetcher([*source.entry, source.base_url], headers=headers, offline=settings.offline)
+    return Fetcher(
+        [*source.entry, source.base_url], headers=headers, environ=settings.environ, offline=settings.offline
+    )
 
 
 def ingest(source: Source, known: Mapping[str, Validators], settings: Settings) -> Generator[Outcome]:
     strategy = import_module(f"{__name__}.{_MODULES.get(source.strategy, source.strategy)}")
     with closing(fetcher_for(source, settings)) as fetcher:
-        yield from strategy.read(Job(source, known, fetcher, settings))
+        try:
+            with closing(strategy.read(Job(source, known, fetcher, settings))) as outcomes:
+                yield from map(_without_secrets, outcomes)
+        except IngestError as error:
+            raise IngestError(redacted(fetcher.variables.hidden(str(error)))) from None
+
+
+def _without_secrets(outcome: Outcome) -> Outcome:
+    """Whatever a strategy found passes here before it is shown or saved."""
+    match outcome:
+        case RawPage():
+            url, fetched_from = without_secrets(outcome.url), without_secrets(outcome.fetched_from, wary=True)
+            return replace(outcome, url=url, fetched_from=fetched_from)
+        case Notice():
+            return replace(outcome, message=redacted(outcome.message))
+        case Gone() | Failed():
+            return replace(outcome, reason=redacted(outcome.reason))
+    return outcome

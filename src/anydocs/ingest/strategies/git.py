@@ -7,13 +7,18 @@ from pathlib import Path
 
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
-from anydocs.ingest.http import header_values
 from anydocs.ingest.outcomes import Outcome
 from anydocs.ingest.strategies import Job
 from anydocs.ingest.strategies.folder import files_below, read_files, subfolder
+from anydocs.ingest.variables import header_values
+from anydocs.proxies import with_socks_version
+
+_REMOTE = "anydocs-source"
 
 
 def read(job: Job) -> Iterator[Outcome]:
+    entry = job.source.entry[0]
+    names_variable = job.fetcher.variables.filled(entry) != entry
     with tempfile.TemporaryDirectory(prefix="anydocs-", ignore_cleanup_errors=True) as folder:
         _git(job, folder, "init", "--quiet")
         _git(
@@ -24,7 +29,7 @@ def read(job: Job) -> Iterator[Outcome]:
             "--depth=1",
             "--no-tags",
             "--",
-            job.source.entry[0],
+            _REMOTE if names_variable else entry,
             job.source.ref or "HEAD",
         )
         _git(job, folder, "checkout", "--quiet", "FETCH_HEAD")
@@ -35,12 +40,14 @@ def read(job: Job) -> Iterator[Outcome]:
 
 def _git(job: Job, folder: str, *arguments: str) -> None:
     headers = header_values(job.source.headers, job.settings.environ)
-    # By the environment, where other users cannot read a header's value as they could an argument.
+    # By the environment, where other users cannot read a secret as they could an argument.
     config = [("http.extraHeader", f"{name}: {value}") for name, value in headers.items()]
     config += [("http.followRedirects", "false")] * bool(headers)
+    config += [(f"remote.{_REMOTE}.url", job.fetcher.variables.filled(job.source.entry[0]))]
     inherited = {
         k: v for k, v in job.settings.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
     }
+    inherited |= {k: with_socks_version(v) for k, v in inherited.items() if k.lower().endswith("_proxy")}
     first = int(inherited.get("GIT_CONFIG_COUNT") or 0)
     environ = inherited | {
         "GIT_TERMINAL_PROMPT": "0",

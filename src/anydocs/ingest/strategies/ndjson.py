@@ -17,6 +17,7 @@ from anydocs.ingest.strategies import Job
 from anydocs.sources import Source, is_web_url
 from anydocs.text.links import slug
 from anydocs.text.page import RawPage
+from anydocs.url_secrets import without_secrets
 
 _USUAL_FIELDS = {
     "url": ("url", "link", "href", "permalink", "source"),
@@ -84,7 +85,7 @@ def _page(source: Source, record: Any) -> RawPage | Gone | None:
             f"it needs content, and a url or a path; its keys are {', '.join(keys[:20]) or 'none'}, "
             "which `fields` can map"
         )
-    url = urljoin(source.base_url, url) if url else ""
+    url = without_secrets(urljoin(source.base_url, url)) if url else ""
     if url and "path" not in source.fields:
         location, parts = locate(source, url) if source.base_url else None, urlsplit(url)
         if source.base_url and not location:
