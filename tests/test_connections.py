@@ -60,7 +60,7 @@ def test_a_build_takes_a_socks_proxy(serve, socks, monkeypatch, scheme, exceptio
     assert bool(socks.ports) == is_used
 
 
-@pytest.mark.parametrize("proxy", ["socks4://me:hunter2@127.0.0.1:9", "http://me:hunter2@[broken"])
+@pytest.mark.parametrize("proxy", ["socks4://me:hunter2@127.0.0.1:9", "http://me:hunter2@127.0.0.1:port"])
 def test_an_unusable_proxy_fails_only_the_requests_that_need_it(serve, tmp_path, monkeypatch, proxy):
     monkeypatch.setenv("ALL_PROXY", proxy)
     assert cli("add", write_files(tmp_path, {"a.md": "# A\n\nText."}), "--no-vectors").exit_code == 0

@@ -1,13 +1,25 @@
 """What is private to a source reaches its own origin, and nothing else: no other host, no file, no terminal."""
 
 import json
+import os
 import shutil
+import subprocess
 from contextlib import closing
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 import yaml
-from support.product import build, cli, cli_json, llms_site, numbered_pages, write_files, write_source
+from support.product import (
+    COMMAND,
+    build,
+    cli,
+    cli_json,
+    copied_checkout,
+    llms_site,
+    numbered_pages,
+    write_files,
+    write_source,
+)
 from support.site import Response
 
 from anydocs.ingest.http import Fetcher
@@ -180,5 +192,10 @@ def test_what_holds_no_secret_is_unchanged(url):
     assert redacted(url) == without_secrets(url, wary=True) == url
 
 
-def test_a_catalogue_source_can_be_added_without_vectors():
-    assert yaml.safe_load(cli("add", "ruff", "--no-vectors", "--print").stdout)["vectors"] is False
+def test_a_catalogue_source_can_be_added_without_vectors(serve, tmp_path, home):
+    entry = serve(llms_site(numbered_pages(2))).url + "/docs/llms.txt"
+    write_source(copied_checkout(tmp_path) / "sources", "mine", strategy="llms-txt", entry=entry, optional=True)
+    environ = os.environ | {"PYTHONPATH": str(tmp_path / "src")}
+    subprocess.run([*COMMAND, "add", "mine", "--no-vectors"], env=environ, check=True)
+    assert saved(home)["vectors"] is False
+    assert len(cli_json("pages", "mine")["pages"]) == 2

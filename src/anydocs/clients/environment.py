@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 
 from anydocs.settings import Settings
-from anydocs.sources import VARIABLE, Source
+from anydocs.sources import Source
+from anydocs.url_secrets import VARIABLE
 
 PATHS = ("ANYDOCS_INDEX", "ANYDOCS_HOME", "ANYDOCS_MODEL")
 _SAME_FOR_A_TEAM = ("ANYDOCS_RELEASE_URL", "ANYDOCS_SYNC", "ANYDOCS_TOOLS")

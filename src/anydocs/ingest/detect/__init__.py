@@ -51,7 +51,8 @@ def detect(where: str, given: Mapping[str, Any], settings: Settings) -> tuple[di
         keys = {"strategy": "ndjson", "entry": str(local.resolve())}
     else:
         raise ConfigError(
-            f"{redacted(where)!r} is not a folder, a URL, a git URL, an s3:// address or an id from `anydocs sources --all`."
+            f"{redacted(where)!r} is not a folder, a URL, a git URL, an s3:// address "
+            "or an id from `anydocs sources --all`."
         )
     title = re.sub(r"(?i)\W*\b(?:(?:developer |official )?documentation|docs)\b.*", "", keys.get("title", "")).strip()[
         :100
