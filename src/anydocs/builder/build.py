@@ -155,7 +155,7 @@ class _SourceBuild:
         same_recipe = last is not None and last.recipe == recipe and not force
         known = old.validators() if old else {}
         pages = collect(
-            self.source, known, conditional=same_recipe, settings=self.settings, report=report, watcher=self.watcher
+            self.source, old, conditional=same_recipe, settings=self.settings, report=report, watcher=self.watcher
         )
         vectors = self.embedder is not None and self.source.vectors
         if (

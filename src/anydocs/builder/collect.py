@@ -1,20 +1,23 @@
 """A source's pages for this build: the fetched ones, and those that carry over from the last."""
 
-from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 
 from anydocs.builder.report import Report, Watcher
+from anydocs.builder.sameness import LastBuild, turned_into_one_text
 from anydocs.errors import IngestError
+from anydocs.index.reader import Index
 from anydocs.ingest import limits
-from anydocs.ingest.outcomes import Failed, Gone, Listed, Notice, Unchanged
+from anydocs.ingest.outcomes import Failed, Gone, Listed, Notice, Outcome, StandIn, Unchanged
 from anydocs.ingest.strategies import ingest
 from anydocs.settings import Settings
 from anydocs.sources import Source
-from anydocs.text.page import Page, RawPage, Validators
+from anydocs.text.page import Page, RawPage
 from anydocs.text.parse import parse_page
+from anydocs.text.safe import one_line
 
 MAX_FAILED_SHARE = 0.1
+_SELF_LISTING = ("crawl", "llms-full")  # their pages are known only from the text that a wall would hide
 
 
 @dataclass
@@ -24,56 +27,120 @@ class Collected:
 
 
 def collect(
-    source: Source,
-    previous: Mapping[str, Validators],
-    *,
-    conditional: bool,
-    settings: Settings,
-    report: Report,
-    watcher: Watcher,
+    source: Source, old: Index | None, *, conditional: bool, settings: Settings, report: Report, watcher: Watcher
 ) -> Collected:
     """Raises IngestError when too many pages fail, or their number is not what the source expects."""
-    pages = Collected()
-    failed: list[Failed] = []
-    gone: set[str] = set()
-    total = done = 0
-    incomplete = False
-    with closing(ingest(source, previous if conditional else {}, settings)) as outcomes:
-        for outcome in outcomes:
-            match outcome:
-                case Listed():
-                    total = max(outcome.total, total)
-                case Notice():
-                    report.notes.append(outcome.message)
-                    incomplete |= outcome.hides_pages
-                case RawPage() if outcome.path not in pages.fetched:
-                    page = parse_page(outcome, slug_style=source.slug_style, base_url=source.base_url)
-                    pages.fetched[outcome.path] = page
-                case Unchanged():
-                    pages.kept.add(outcome.path)
-                case Gone():
-                    gone.add(outcome.path)
-                    report.notes.append(f"left out {outcome.path}: {outcome.reason}")
-                case Failed():
-                    failed.append(outcome)
-                    kept = " (its previous text is kept)" * (outcome.path in previous)
-                    report.notes.append(f"failed {outcome.path}: {outcome.reason}{kept}")
-                    if source.strategy != "crawl":  # a crawl does not know its total until it ends
-                        _check_failures(failed, total)
-            done += not isinstance(outcome, Listed | Notice)
-            watcher.step(source.id, "reading pages", done, total)
-    _check_failures(failed, total)
-    pages.kept |= {outcome.path for outcome in failed} | (previous.keys() - gone if incomplete else set())
-    pages.kept = (pages.kept & previous.keys()) - pages.fetched.keys()
+    previous = old.validators() if old else {}
+    tally = _Tally(source, set(previous))
+    done = 0
+    try:
+        with closing(ingest(source, previous if conditional else {}, settings)) as outcomes:
+            for outcome in outcomes:
+                tally.add(outcome)
+                if source.strategy != "crawl":  # a crawl does not know its total until it ends
+                    tally.check_failures()
+                done += not isinstance(outcome, Listed | Notice)
+                watcher.step(source.id, "reading pages", done, tally.total)
+        if old:
+            tally.fail_hidden_pages(LastBuild(previous.keys(), old.load_page))
+    finally:
+        report.notes += tally.all_notes()
+    tally.check_failures()
+    pages = tally.collected()
     _check_count(source, len(pages.fetched) + len(pages.kept), report)
     return pages
 
 
-def _check_failures(failed: list[Failed], total: int) -> None:
-    if len(failed) > total * MAX_FAILED_SHARE:
-        raise IngestError(
-            f"more than a tenth of its {total} pages could not be read, such as {failed[0].path}: {failed[0].reason}"
-        )
+@dataclass
+class _Tally:
+    """What has become of the source's pages so far."""
+
+    source: Source
+    previous: set[str]
+    total: int = 0
+    fetched: dict[str, Page] = field(default_factory=dict)
+    unchanged: set[str] = field(default_factory=set)
+    gone: dict[str, Gone] = field(default_factory=dict)
+    failed: list[Failed] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+
+    def add(self, outcome: Outcome) -> None:
+        match outcome:
+            case Listed():
+                self.total = max(outcome.total, self.total)
+            case Notice():
+                self.notices.append(outcome)
+            case RawPage() if outcome.path not in self.fetched:
+                self._parse(outcome)
+            case Unchanged():
+                self.unchanged.add(outcome.path)
+            case Gone():
+                self.gone[outcome.path] = outcome
+            case Failed():
+                self.failed.append(outcome)
+
+    def fail_hidden_pages(self, last: LastBuild) -> None:
+        """A page behind a login form or some other wall has failed: it has neither changed nor gone."""
+        stand_ins = [
+            page
+            for page in self.gone.values()
+            if isinstance(page, StandIn) and last.would_lose(page.path, page.markdown)
+        ]
+        hidden = [
+            Failed(page.path, page.reason) for page in stand_ins if page.is_login or last.are_many(len(stand_ins))
+        ]
+        alike = sorted(turned_into_one_text(self.fetched.values(), last))
+        reason = f"it is one of {len(alike):,} pages that turned into the same text, as behind a login or an outage"
+        hidden += [Failed(path, reason) for path in alike]
+        for page in hidden:
+            self.fetched.pop(page.path, None)
+            self.gone.pop(page.path, None)
+        self.failed += hidden
+        if self.source.strategy in _SELF_LISTING:
+            self._check_not_reduced_to_one(last)
+            if hidden:
+                self.notices.append(Notice("the links of some pages could not be followed", hides_pages=True))
+
+    def check_failures(self) -> None:
+        allowed = self.total * MAX_FAILED_SHARE
+        if self.total > 1:
+            allowed = max(allowed, 1)  # one page fails alone, however small the source
+        if len(self.failed) > allowed:
+            example = one_line(f"{self.failed[0].path}: {self.failed[0].reason}")
+            raise IngestError(f"more than a tenth of its {self.total} pages could not be read, such as {example}")
+
+    def all_notes(self) -> list[str]:
+        """Failures first, as a summary shows only so many."""
+        notes = []
+        for page in self.failed:
+            kept = " (its previous text is kept)" if page.path in self.previous else ""
+            notes.append(f"failed {page.path}: {page.reason}{kept}")
+        notes += [notice.message for notice in self.notices]
+        notes += [f"left out {page.path}: {page.reason}" for page in self.gone.values()]
+        return list(map(one_line, notes))
+
+    def collected(self) -> Collected:
+        kept = self.unchanged | {page.path for page in self.failed}
+        if any(notice.hides_pages for notice in self.notices):
+            kept |= self.previous - self.gone.keys()
+        return Collected(self.fetched, (kept & self.previous) - self.fetched.keys())
+
+    def _parse(self, raw: RawPage) -> None:
+        try:
+            page = parse_page(raw, slug_style=self.source.slug_style, base_url=self.source.base_url)
+        except Exception as error:
+            self.failed.append(Failed.because(raw.path, error))
+        else:
+            self.fetched[page.path] = page
+
+    def _check_not_reduced_to_one(self, last: LastBuild) -> None:
+        if len(self.fetched) != 1 or self.failed or not last.are_many(len(self.previous)):
+            return
+        (page,) = self.fetched.values()
+        if page.path not in self.previous or last.would_lose(page.path, page.text):
+            raise IngestError(
+                f"its {len(self.previous):,} pages turned into one, {page.title!r}, as behind a login or an outage"
+            )
 
 
 def _check_count(source: Source, count: int, report: Report) -> None:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 from urllib.parse import quote
 
-from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.content import decode
 from anydocs.ingest.html_content import WebPage, read_html
@@ -58,17 +57,18 @@ def document_page(
             if is_html
             else WebPage(_AS_MARKDOWN.get(suffix.lower(), str)(text))
         )
-    except IngestError as error:
-        return Failed(document.path, str(error))
+        stated = split_front_matter(text)[0].get("source_url", "") if "source_url" in text[:2000] else ""
+        stated = stated if is_web_url(stated) else ""
+    except Exception as error:
+        return Failed.because(document.path, error)
     if page.not_a_page or not text.strip() or "\0" in text:
         return Gone(document.path, page.not_a_page or "it is empty, or is not text")
-    stated = split_front_matter(text)[0].get("source_url", "") if "source_url" in text[:2000] else ""
     if source.url_template:
         url = source.url_template.replace("{path}", stem).replace("{file}", name)
     elif source.base_url:
         url = source.base_url + (name if is_html else re.sub(r"(^|/)(?:_?index|README)$", r"\1", stem))
     else:
-        url, address = (stated, stated) if is_web_url(stated) else (own_url, address)
+        url, address = (stated, stated) if stated else (own_url, address)
     return RawPage(document.path, url, page.markdown, page.title, page.description, address, validators)
 
 

@@ -1,6 +1,5 @@
 """A whole site in one file, split into its pages."""
 
-import html
 import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 from anydocs.ingest.llms_txt import read_links
 from anydocs.text.blocks import outside_fences
+from anydocs.text.markup import unescaped
 
 _PREAMBLE_CHARS = 5000  # a style that first shows later than this is some page's content
 _URL = r"(?P<url>https?://\S++)[ \t]*+$"
@@ -67,7 +67,7 @@ def _path_lines(text: str, prose: set[int]) -> Iterator[_Boundary]:
 def _doc_tags(text: str, prose: set[int]) -> Iterator[_Boundary]:
     for found in re.finditer(r'<doc title="([^"\n]*+)"(?: \w++="[^"\n]*+")*+>', text):
         url = re.search(r' (?:src|url)="([^"]+)"', found[0])
-        yield _Boundary(found.start(), found.end(), html.unescape(url[1]) if url else "", "", html.unescape(found[1]))
+        yield _Boundary(found.start(), found.end(), unescaped(url[1]) if url else "", "", unescaped(found[1]))
 
 
 def _front_matter(text: str, prose: set[int]) -> Iterator[_Boundary]:

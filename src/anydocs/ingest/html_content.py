@@ -30,6 +30,10 @@ _CONTAINERS = ("//article", "//*[@role='main']", "//main", "//*[@id='content' or
 _ERROR_TITLE = re.compile(r"\W*(?:(?:error )?404\W*)?(?:(?:this )?(?:page )?(?:not |could not be )found|404)\W*$", re.I)
 _SHELL_TEXT = re.compile(r"(?:loading|redirecting|please wait|.*enable javascript.*)?\W*$", re.I)
 
+_LOGIN_TITLE = re.compile(r"\b(?:log|sign)[ -]?(?:in|on)\b", re.I)
+_BARE_FORM_CHARS = 200
+_TITLED_FORM_CHARS = 1000
+
 
 @dataclass
 class WebPage:
@@ -40,6 +44,8 @@ class WebPage:
     links: list[str] = field(default_factory=list)  # all of them, navigation too
     generator: str = ""
     not_a_page: str = ""  # why, for an error page or an empty shell
+    is_shell: bool = False
+    is_login: bool = False
 
 
 def parse_html(text: str) -> HtmlElement:
@@ -71,10 +77,12 @@ def read_html(text: str, url: str) -> WebPage:
     page.title = " ".join(headings[0].text_content().split()).strip("¶ ") if headings else ""
     page.title = page.title or window_title
     words = " ".join(content.text_content().split())
+    page.is_login = _is_login_form(content, words, f"{page.title} {window_title}")
     if len(words) < 1000 and (_ERROR_TITLE.match(page.title) or _ERROR_TITLE.match(window_title)):
         page.not_a_page = "it is an error page"
     elif len(words) < 200 and _SHELL_TEXT.match(words):
         page.not_a_page = "it is an empty shell, which perhaps needs JavaScript"
+        page.is_shell = True
     else:
         page.markdown = to_markdown(content, page.title, base)
     return page
@@ -114,6 +122,13 @@ def _content(root: HtmlElement) -> HtmlElement:
             if ancestor.tag not in ("body", "html") and held.get(ancestor, 0) > held.get(root, 0) * 0.7:
                 return ancestor
     return root
+
+
+def _is_login_form(content: HtmlElement, words: str, titles: str) -> bool:
+    """A password field and little else. A page that documents such a field says more, or shows its code."""
+    has_field = any(field.get("type", "").lower() == "password" for field in content.iter("input"))
+    limit = _TITLED_FORM_CHARS if _LOGIN_TITLE.search(titles) else _BARE_FORM_CHARS
+    return has_field and len(words) < limit and not content.xpath(".//pre | .//code")
 
 
 def _drop_chrome(content: HtmlElement) -> None:

@@ -1,6 +1,5 @@
 """The links of an llms.txt, in each way that sites write them."""
 
-import html
 import re
 from contextlib import suppress
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from urllib.parse import urljoin
 
 from anydocs.text.blocks import outside_fences
 from anydocs.text.links import plain
+from anydocs.text.markup import unescaped
 
 MAX_LINE_CHARS = 5000
 _ITEM = re.compile(
@@ -35,7 +35,7 @@ def read_links(text: str, fetched_from: str) -> list[Link]:
     links = []
     for _, line in outside_fences(text):
         while item := _ITEM.match(line):
-            target = item["url"] or item["angled"] or item["bare"] or html.unescape(item["href"])
+            target = item["url"] or item["angled"] or item["bare"] or unescaped(item["href"])
             title = item["title"] or item["label"] or item["name"] or ""
             with suppress(ValueError):
                 links.append(

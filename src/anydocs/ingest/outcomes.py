@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+from anydocs.errors import IngestError
 from anydocs.text.page import RawPage
+
+_REASON_CHARS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,11 +31,29 @@ class Gone:
 
 
 @dataclass(frozen=True, slots=True)
+class StandIn(Gone):
+    """Answered with 200, but with a login form, an empty shell or what the site gives for any URL.
+
+    Only the builder, which knows the last build, can tell whether the page is gone or merely hidden.
+    """
+
+    markdown: str = ""
+    is_login: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Failed:
     """Could not be read this time; the previous text, if any, is kept."""
 
     path: str
     reason: str
+
+    @classmethod
+    def because(cls, path: str, error: Exception) -> "Failed":
+        """For any exception at all: one odd page must not cost the others their place."""
+        if isinstance(error, IngestError):
+            return cls(path, str(error))
+        return cls(path, f"{type(error).__name__}: {str(error)[:_REASON_CHARS]}")
 
 
 @dataclass(frozen=True, slots=True)

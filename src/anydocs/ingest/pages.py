@@ -10,7 +10,7 @@ from anydocs.ingest.html_content import WebPage, read_html
 from anydocs.ingest.http import PREFER_MARKDOWN, Fetched, Fetcher, ForbiddenError
 from anydocs.ingest.llms_txt import Link
 from anydocs.ingest.locations import Location, locate, twins
-from anydocs.ingest.outcomes import Failed, Gone, Unchanged
+from anydocs.ingest.outcomes import Failed, Gone, StandIn, Unchanged
 from anydocs.sources import Source
 from anydocs.text.page import NO_VALIDATORS, RawPage, Validators
 from anydocs.url_secrets import redacted, without_secrets
@@ -63,14 +63,17 @@ class PageReader:
                 results.append(self._read(url, location, link, accept))
             except ForbiddenError as error:
                 results.append((Gone(location.path, str(error)), []))
-            except IngestError as error:
-                return Failed(location.path, str(error)), []
+            except Exception as error:
+                return Failed.because(location.path, error), []
             outcome = results[-1][0]
             if isinstance(outcome, RawPage | Unchanged):
                 return results[-1]
             # Object stores answer 403 for a twin that was only guessed at.
             if isinstance(outcome, Failed) and (location.is_twin or outcome.reason != "HTTP 403"):
                 return results[-1]
+        hidden = [result for result in results if isinstance(result[0], StandIn)]
+        if hidden and (location.is_twin or isinstance(results[-1][0], StandIn)):
+            return hidden[-1]
         return results[0] if location.is_twin else results[-1]
 
     def _read(self, url: str, location: Location, link: Link, accept: str) -> tuple[PageOutcome, list[str]]:
@@ -89,10 +92,14 @@ class PageReader:
             return Failed(location.path, f"HTTP {fetched.status}"), []
         page = web_page(fetched)
         links = [page.redirect] if page.redirect else page.links
+        if page.is_login:
+            return StandIn(location.path, "it is a login form", page.markdown, is_login=True), links
+        if page.is_shell:
+            return StandIn(location.path, page.not_a_page), links
         if page.not_a_page:
             return Gone(location.path, page.not_a_page), links
         if fetched.is_html and end.key and page.markdown == self._page_for_any_url():
-            return Gone(location.path, "the site gives this same page for any URL"), []
+            return StandIn(location.path, "the site gives this same page for any URL", page.markdown), []
         path, cited = (
             (location.path, end.url if not end.is_twin else location.url) if end.key == location.key else end[:2]
         )
@@ -103,7 +110,7 @@ class PageReader:
         with self._probing:
             if self._catch_all is None:
                 self._catch_all = ""
-                with suppress(IngestError):
+                with suppress(Exception):  # its oddities are not the fault of the page in hand
                     url = self._source.base_url + _MISSING_PAGE
                     fetched = self._fetcher.get_page(url)
                     self._catch_all = web_page(fetched).markdown if (fetched.status, fetched.url) == (200, url) else ""
@@ -117,6 +124,8 @@ def read_public_page(url: str, fetcher: Fetcher) -> tuple[str, str]:
         page = web_page(fetched) if fetched.status == 200 else WebPage(not_a_page=f"it answered HTTP {fetched.status}")
         if page.not_a_page:
             raise IngestError(page.not_a_page)
+        if page.is_login:
+            raise IngestError("it is a login form")
     except IngestError as error:
         raise IngestError(f"{redacted(url)[:200]} cannot be ingested: {error}.") from error
     return without_secrets(fetched.lasting_url), page.markdown

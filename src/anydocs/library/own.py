@@ -1,7 +1,6 @@
 """The user's own sources: their YAML, and the text that was handed in."""
 
 import hashlib
-import json
 import re
 from pathlib import Path
 
@@ -11,8 +10,9 @@ from anydocs.library.library import Library
 from anydocs.library.places import MANUAL
 from anydocs.library.stock import OWN
 from anydocs.sources import Source, dump_source, load_source, make_source, source_files
-from anydocs.text.front_matter import split_front_matter
+from anydocs.text.front_matter import split_front_matter, with_fields
 from anydocs.text.links import slug
+from anydocs.text.safe import one_line
 
 
 def is_taken(library: Library, source_id: str) -> bool:
@@ -67,9 +67,7 @@ def store_document(folder: Path, text: str, *, title: str, url: str) -> tuple[st
     mark = hashlib.sha256((url or text.strip()).encode()).hexdigest()[:10]
     file = next(folder.glob(f"*-{mark}.md"), folder / f"{slug(name, 50)}-{mark}.md")
     fields = {"title": title or ("" if heading or own_fields else name), "source_url": url}
-    lines = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items() if value)
-    opening = text[: len(text) - len(body)].rstrip()[:-3] or "---\n"
-    stored = f"{opening}{lines}---\n{body}" if lines else text
+    stored = with_fields(text, {key: one_line(value) for key, value in fields.items() if value})
     if file.is_file() and (not url or file.read_bytes() == stored.encode()):
         return file.stem, False
     files.write_text(file, stored)

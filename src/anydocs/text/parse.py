@@ -11,6 +11,7 @@ from anydocs.text.front_matter import split_front_matter
 from anydocs.text.links import absolute_url, plain
 from anydocs.text.markup import ALIAS, Cleaner, attributes, printable
 from anydocs.text.page import Page, RawPage, Section
+from anydocs.text.safe import one_line, safe_page
 from anydocs.text.tables import data_table
 
 MAX_LINE_BYTES = 4000  # a longer line is wrapped, so that any line fits in a reply
@@ -82,7 +83,7 @@ def parse_page(raw: RawPage, *, slug_style: str, base_url: str) -> Page:
         taken.add(anchor)
         sections.append(_section(max(2, part.level), heading_text(part.heading), shown, anchor, part))
     description = _short(description or raw.description, MAX_DESCRIPTION_CHARS)
-    return Page(raw.path, raw.url, title, description, tuple(sections), raw.validators)
+    return safe_page(Page(raw.path, raw.url, title, description, tuple(sections), raw.validators))
 
 
 def _parts(blocks: list[Prose | Code | Export], cleaner: Cleaner) -> list[_Part]:
@@ -193,4 +194,4 @@ def _section(level: int, heading: str, shown: str, anchor: str, part: _Part) -> 
 
 
 def _short(text: str, limit: int) -> str:
-    return " ".join(printable(text[: limit * 4]).split())[:limit].rstrip()
+    return one_line(text[: limit * 4])[:limit].rstrip()

@@ -17,7 +17,7 @@ from anydocs.ingest.slug_styles import rendered_ids, style_scores
 from anydocs.sources import Source
 from anydocs.text.editions import ALSO_WORDS, is_locale, read_editions
 from anydocs.text.links import page_key
-from anydocs.text.page import RawPage
+from anydocs.text.page import Page, RawPage
 from anydocs.text.parse import parse_page
 
 SUFFIXES = (".md", "/index.md", ".html.md", "/index.html.md", ".md.txt", ".mdx")
@@ -37,7 +37,7 @@ def page_suffix(fetcher: Fetcher, pages: Sequence[Location]) -> dict[str, Any]:
 
     def gives_markdown(urls: list[str]) -> bool:
         for url in urls:
-            with suppress(IngestError):
+            with suppress(Exception):  # the build names a page that cannot be read
                 fetched = fetcher.get_page(url)
                 if fetched.status == 200 and not fetched.is_html and web_page(fetched).markdown:
                     return True
@@ -107,8 +107,12 @@ def slug_style(source: Source, fetcher: Fetcher, pages: Sequence[RawPage]) -> di
         except IngestError:
             return linked.get(page_key(page.path).rpartition("/")[2], set())
 
-    parsed = (parse_page(page, slug_style="github", base_url=source.base_url) for page in samples)
-    scores = style_scores(zip(parsed, in_parallel(ids, samples), strict=True))
+    def evidence(page: RawPage) -> tuple[Page, set[str]] | None:
+        with suppress(Exception):  # the build names a page that cannot be read
+            return parse_page(page, slug_style="github", base_url=source.base_url), ids(page)
+        return None
+
+    scores = style_scores(filter(None, in_parallel(evidence, samples)))
     mintlify = any("## Documentation Index" in page.markdown[:200] for page in samples)
     return {"slug_style": max(scores, key=lambda style: (scores[style], mintlify and style == "collapse"))}
 

@@ -1,27 +1,26 @@
 """`folder`: the documents below a folder, less hidden files, git-ignored files and links that leave it."""
 
-import os
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+# ruff: noqa: PTH110, PTH112, PTH113 - before Python 3.14, pathlib's checks raise for a folder that is closed to us
 
-from pathspec import GitIgnoreSpec
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
-from anydocs.ingest.content import decode
 from anydocs.ingest.documents import document_page, documents
+from anydocs.ingest.git_listing import has_git, is_repository, list_unignored, repository_around
 from anydocs.ingest.outcomes import Failed, Listed, Notice, Outcome
 from anydocs.ingest.strategies import Job
+from anydocs.settings import Settings
 from anydocs.sources import Source
-
-_Rules = list[tuple[Path, GitIgnoreSpec]]
 
 
 def read(job: Job) -> Iterator[Outcome]:
     """Of several folders, each one's pages are named from the folder that holds them all."""
     roots = [subfolder(job.source, Path(entry)) for entry in job.source.entry]
     unread: list[Notice] = []
-    found = [file for root in roots for file in files_below(root, unread, obey_ignores=True)]
+    found = [file for root in roots for file in _wanted_files(root, unread, job.settings)]
     yield from unread
     yield from read_files(job.source, Path(os.path.commonpath(roots)), found, cite_files=True)
 
@@ -47,45 +46,52 @@ def read_files(source: Source, root: Path, files: Iterable[Path], *, cite_files:
             yield document_page(source, document, data, own_url=file.as_uri() if cite_files else "")
 
 
-def files_below(root: Path, unread: list[Notice], *, obey_ignores: bool) -> Iterator[Path]:
+def files_below(root: Path, unread: list[Notice]) -> list[Path]:
+    """Whatever the ignore rules say."""
+    return _readable(set(_walk(root, unread)))
+
+
+def _wanted_files(root: Path, unread: list[Notice], settings: Settings) -> list[Path]:
+    if root.is_relative_to((settings.data_dir / "documents").resolve()):  # ours: no rule was written with it in mind
+        return files_below(root, unread)
+    if has_git(settings.environ):
+        return _readable(set(_unignored(root, unread, settings.environ)))
+    files = files_below(root, unread)
+    folders = {folder for file in files for folder in file.parents if folder.is_relative_to(root)}
+    if repository_around(root) or any(is_repository(f) or os.path.exists(f / ".gitignore") for f in folders):
+        raise IngestError(f"only git can tell which files of {root} are ignored, and it is not on the PATH; install it")
+    return files
+
+
+def _unignored(root: Path, unread: list[Notice], environ: Mapping[str, str]) -> Iterator[Path]:
+    listing = list_unignored(root, environ)
+    for folder in listing.closed_folders:
+        if not (folder.is_relative_to(root) and _is_skipped(folder.relative_to(root).parts)):
+            unread.append(Notice(f"{folder} cannot be listed", hides_pages=True))
+    for path in listing.paths:
+        names = path.relative_to(root).parts
+        if not names or _is_skipped(names):
+            continue
+        if not os.path.isdir(path):
+            yield path
+        elif path.resolve() == path:  # not a link, so a submodule or another repository, with rules of its own
+            yield from _unignored(path, unread, environ)
+
+
+def _walk(root: Path, unread: list[Notice]) -> Iterator[Path]:
     def report(error: OSError) -> None:
         unread.append(Notice(f"{error.filename} cannot be listed: {error.strerror}", hides_pages=True))
 
-    rules = {root.parent: _inherited_rules(root)}
-    for name, folders, files in os.walk(root, onerror=report):
-        folder = Path(name)
-        own = rules[folder] = rules[folder.parent] + _rules(folder, folder / ".gitignore") if obey_ignores else []
-        folders[:] = [
-            n for n in folders if not n.startswith(".") and n != "node_modules" and not _ignored(folder / n, own, "/")
-        ]
-        for file in (folder / name for name in files):
-            if file.is_file() and not _ignored(file, own, "") and _stays_inside(file, root):
-                yield file
+    for parent, folders, files in os.walk(root, onerror=report):
+        folders[:] = [name for name in folders if not _is_skipped([name])]
+        yield from (Path(parent, name) for name in files if not _is_skipped([name]))
 
 
-def _stays_inside(file: Path, root: Path) -> bool:
-    target = file.resolve()
-    return target.is_relative_to(root) and not any(part[0] == "." for part in target.relative_to(root).parts)
+def _is_skipped(names: Iterable[str]) -> bool:
+    # A repository's index can hold any path, so it matters that `..` counts as hidden.
+    return any(name.startswith(".") or name == "node_modules" for name in names)
 
 
-def _inherited_rules(root: Path) -> _Rules:
-    """Those of the repository around the folder, unless they ignore the folder itself, which the user did name."""
-    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
-    rules = _rules(top, top / ".git" / "info" / "exclude")
-    for folder in reversed(root.parents):
-        rules += _rules(folder, folder / ".gitignore") if folder.is_relative_to(top) else []
-    return [] if top != root and _ignored(root, rules, "/") else rules
-
-
-def _rules(folder: Path, file: Path) -> _Rules:
-    try:
-        return [(folder, GitIgnoreSpec.from_lines(decode(file.read_bytes()).split("\n")))] if file.is_file() else []
-    except (OSError, ValueError) as error:
-        raise IngestError(f"{file} cannot be read: {error}") from error
-
-
-def _ignored(path: Path, rules: _Rules, ending: str) -> bool:
-    verdicts = (
-        spec.check_file(path.relative_to(folder).as_posix() + ending).include for folder, spec in reversed(rules)
-    )
-    return next((verdict for verdict in verdicts if verdict is not None), False)
+def _readable(paths: set[Path]) -> list[Path]:
+    """A link counts only if its target would, so none leads to a hidden or ignored file, or out of the folder."""
+    return [path for path in paths if os.path.isfile(path) and path.resolve() in paths]

@@ -35,7 +35,7 @@ def read(job: Job) -> Iterator[Outcome]:
         _git(job, folder, "checkout", "--quiet", "FETCH_HEAD")
         root = subfolder(job.source, Path(folder))
         # What is committed is not ignored, whatever .gitignore says.
-        yield from read_files(job.source, root, files_below(root, [], obey_ignores=False), cite_files=False)
+        yield from read_files(job.source, root, files_below(root, []), cite_files=False)
 
 
 def _git(job: Job, folder: str, *arguments: str) -> None:

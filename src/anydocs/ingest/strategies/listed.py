@@ -6,7 +6,7 @@ from anydocs.ingest.http import in_parallel
 from anydocs.ingest.listing import list_pages
 from anydocs.ingest.llms_txt import Link
 from anydocs.ingest.locations import Location, locate
-from anydocs.ingest.outcomes import Gone, Listed, Outcome
+from anydocs.ingest.outcomes import Gone, Listed, Outcome, StandIn
 from anydocs.ingest.pages import PageOutcome, PageReader
 from anydocs.ingest.strategies import Job
 
@@ -21,6 +21,8 @@ def read(job: Job) -> Iterator[Outcome]:
     def read_page(page: tuple[Location, Link]) -> PageOutcome:
         location = page[0]
         outcome, leads_to = reader.read(*page)
+        if isinstance(outcome, StandIn) and outcome.is_login:
+            return outcome
         if isinstance(outcome, Gone) and len(leads_to) == 1:  # a stub that forwards the reader
             target = locate(job.source, leads_to[0])
             if target and target.key not in listed:

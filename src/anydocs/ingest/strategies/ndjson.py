@@ -17,6 +17,7 @@ from anydocs.ingest.strategies import Job
 from anydocs.sources import Source, is_web_url
 from anydocs.text.links import slug
 from anydocs.text.page import RawPage
+from anydocs.text.safe import safe_name
 from anydocs.url_secrets import without_secrets
 
 _USUAL_FIELDS = {
@@ -41,8 +42,8 @@ def read(job: Job) -> Iterator[Outcome]:
                     raise IngestError(
                         f"an earlier line has the path {page.path!r}; `fields` can take it from another key"
                     )
-            except (ValueError, RecursionError, IngestError) as error:
-                yield Failed(f"line {number}", str(error))
+            except Exception as error:
+                yield Failed.because(f"line {number}", error)
                 yield Notice(
                     f"line {number} of {entry} cannot be read, so no page is removed this time", hides_pages=True
                 )
@@ -92,7 +93,7 @@ def _page(source: Source, record: Any) -> RawPage | Gone | None:
             return None
         path = location.path if location else unquote(parts.path)
         path += f"/{slug(f'{parts.query} {parts.fragment}')}" if parts.query or parts.fragment else ""
-    path = " ".join(path.encode(errors="replace").decode().split()).strip("/")[:MAX_PATH_CHARS] or "index"
+    path = safe_name(" ".join(path.split())).strip("/")[:MAX_PATH_CHARS] or "index"
     if not source.admits(url, path):
         return None
     if not text:

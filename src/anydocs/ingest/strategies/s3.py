@@ -59,8 +59,8 @@ def _read_prefix(job: Job, client: "S3Client", bucket: str, prefix: str) -> Iter
                 data = found["Body"].read()
         except client.exceptions.NoSuchKey:
             return Gone(document.path, "it was deleted during the build")
-        except (BotoCoreError, ClientError, IngestError) as error:
-            return Failed(document.path, str(error))
+        except Exception as error:
+            return Failed.because(document.path, error)
         url = f"s3://{bucket}/{prefix}{document.name}"
         return document_page(job.source, document, data, own_url=url, validators=Validators(found["ETag"]))
 
