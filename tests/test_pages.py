@@ -120,7 +120,9 @@ def test_without_git_only_a_folder_with_no_rules_is_read(tmp_path, monkeypatch):
 def test_no_rule_is_about_the_data_folder(home, global_rules):
     global_rules.write_text("*.md\n")
     git(home, "init")
-    assert added_paths(files(Settings(os.environ).data_dir / "documents" / "d", "a.md")) == ["a"]
+    data = Settings.from_environ(os.environ).data_dir
+    assert data.is_relative_to(home)
+    assert added_paths(files(data / "documents" / "d", "a.md")) == ["a"]
 
 
 def built_site(serve, tmp_path, strategy="sitemap"):
