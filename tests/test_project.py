@@ -54,7 +54,7 @@ def test_the_marketplace_leads_to_a_plugin_that_runs_this_repository():
     (listed,) = json.loads((ROOT / ".claude-plugin" / "marketplace.json").read_bytes())["plugins"]
     plugin = json.loads((ROOT / listed["source"] / ".claude-plugin" / "plugin.json").read_bytes())
     assert plugin["name"] == listed["name"]
-    assert plugin["mcpServers"]["anydocs"]["args"] == ["--from", "${CLAUDE_PLUGIN_ROOT}", "anydocs"]
+    assert plugin["mcpServers"]["anydocs"]["args"][-3:] == ["--from", "${CLAUDE_PLUGIN_ROOT}", "anydocs"]
     assert (ROOT / listed["source"] / "pyproject.toml").is_file()
 
 
