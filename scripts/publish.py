@@ -1,12 +1,16 @@
 """The steps of .github/workflows/index.yml."""
 
 import json
+import os
+import re
 import subprocess
 import sys
 import time
+from collections.abc import Iterable
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import click
 
@@ -15,12 +19,14 @@ from anydocs.builder.previous import Previous
 from anydocs.cli.common import Command
 from anydocs.cli.progress import ProgressDisplay
 from anydocs.errors import AnydocsError, ConfigError, ReleaseError
+from anydocs.release.github import INDEX_TAG_PREFIX
 from anydocs.release.manifest import MODEL_ASSETS, NAME, Manifest
 from anydocs.release.model import copy_model, download_model
 from anydocs.settings import Settings
-from anydocs.sources import load_sources
+from anydocs.sources import VARIABLE, Source, is_web_url, load_sources
 
 IDLE_DAYS = 45  # GitHub turns a public repository's schedules off after 60 days without activity
+_SSH_REMOTE = re.compile(r"(?:git\+)?ssh(?:\+git)?://|[^/\\:]{2,}:(?!//)", re.I)  # a URL, or [user@]host:path
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _sources_option = click.option("--sources", type=_FOLDER, default="sources")
 
@@ -47,6 +53,9 @@ def part(source_id: str, sources: Path, parts: Path, previous: str) -> None:
     recipes, errors = load_sources(sources)
     if source_id not in recipes:
         raise errors.get(source_id) or ConfigError(f"There is no source {source_id!r} in {sources}.")
+    # Checked before the build, since a public repository's logs and artifacts are public too.
+    if refusal := _refusals([recipes[source_id]]).get(source_id):
+        raise ConfigError(refusal)
     with ProgressDisplay() as display:
         options = Options(parts / source_id, previous, publishable=False, complete=False)
         (report,) = build([recipes[source_id]], options, Settings.from_environ(), display)
@@ -61,15 +70,22 @@ def part(source_id: str, sources: Path, parts: Path, previous: str) -> None:
 def release(sources: Path, parts: Path, previous: str, out: Path) -> None:
     """Merge the jobs' manifests, and publish a complete release if the set of file names has changed."""
     settings = Settings.from_environ()
+    recipes, errors = load_sources(sources)
+    refusals = _refusals(recipes.values())
+    for refusal in refusals.values():
+        click.echo(refusal, err=True)
     with closing(Previous(previous, settings)) as last:
-        origins = {name: origin for name in _ids(sources) if (origin := _origin(name, parts, last, out, settings))}
-        if load_sources(sources)[1]:  # a file that cannot be read may hold any id
-            origins = dict.fromkeys(last.manifest.entries, last) | origins
+        allowed = [name for name in _ids(sources) if name in recipes and name not in refusals]
+        origins = {name: origin for name in allowed if (origin := _origin(name, parts, last, out, settings))}
+        if errors:  # a file that cannot be read may hold any id
+            origins = {name: last for name in last.manifest.entries if name not in refusals} | origins
         merged = Manifest({name: origin.manifest.entries[name] for name, origin in origins.items()})
         if not merged.entries:
             raise ReleaseError("No source was built, so there is nothing to publish.")
         if {asset.name for asset in merged.assets} == {asset.name for asset in last.manifest.assets}:
             click.echo("Nothing changed, so nothing is published.")
+            if last.remote and last.remote.stand_in:  # so that clients need not spend API requests to find it
+                _run("gh", "release", "edit", last.remote.stand_in.tag, "--latest")
             return
         for name, origin in origins.items():
             origin.fetch_packed(merged.entries[name], out)
@@ -77,7 +93,7 @@ def release(sources: Path, parts: Path, previous: str, out: Path) -> None:
             download_model(out, last.remote if MODEL_ASSETS[0] in last.manifest.assets else None)
     merged.write(out)
     changed = [name for name, entry in merged.entries.items() if entry != last.manifest.entries.get(name)]
-    tag = datetime.now(UTC).strftime("index-%Y-%m-%d-%H%M%S")
+    tag = datetime.now(UTC).strftime(f"{INDEX_TAG_PREFIX}%Y-%m-%d-%H%M%S")
     # A new tag each time: it stays a draft until every file is up, and works where releases are immutable.
     uploads = [str(out / name) for name in (*(asset.name for asset in merged.assets), NAME)]
     _run(
@@ -107,6 +123,48 @@ def _ids(folder: Path) -> list[str]:
     if not sources:
         raise ConfigError(f"There is no valid source YAML in {folder}.")
     return sorted({*sources, *errors})
+
+
+def _refusals(sources: Iterable[Source]) -> dict[str, str]:
+    """Why each source that needs credentials may not be published here. Raises ReleaseError if that is unknown."""
+    credentials = {source.id: found for source in sources if (found := _credentials(source))}
+    if not credentials or _repository_is_private():
+        return {}
+    return {
+        name: f"{name} is not published: it is read with {found}, and this repository's releases are public. "
+        "Move it to a private repository."
+        for name, found in credentials.items()
+    }
+
+
+def _credentials(source: Source) -> str:
+    """What lets the source read more than the public can; empty if nothing does."""
+    if source.headers:
+        return "private headers"
+    if variable := VARIABLE.search(source.model_dump_json()):
+        return f"the variable {variable[1]}"
+    if source.strategy == "s3":
+        return "a bucket's credentials"
+    if source.strategy == "git" and _SSH_REMOTE.match(source.entry[0]):
+        return "an SSH key"
+    for url in filter(is_web_url, (*source.entry, source.base_url)):
+        if urlsplit(url).query:  # a signed link cannot be told from a harmless one
+            return "a URL whose query may hold a key"
+    return ""
+
+
+def _repository_is_private() -> bool:
+    """Asks GitHub, since a copy of the answer in a file could outlive a change of visibility."""
+    unknown = "A source needs credentials, and it is not known whether this repository is private"
+    if not (repository := os.environ.get("GITHUB_REPOSITORY")):
+        raise ReleaseError(f"{unknown}: GITHUB_REPOSITORY is not set.")
+    try:
+        answer = _run("gh", "api", f"repos/{repository}", "--jq", ".private").strip()
+    except (ReleaseError, OSError) as error:
+        raise ReleaseError(f"{unknown}: {error}") from error
+    if answer not in ("true", "false"):
+        raise ReleaseError(f"{unknown}: GitHub answered {answer!r}.")
+    return answer == "true"
 
 
 def _origin(name: str, parts: Path, last: Previous, out: Path, settings: Settings) -> Previous | None:

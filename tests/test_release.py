@@ -3,13 +3,17 @@
 import json
 import os
 import shutil
+import sqlite3
 import ssl
+import subprocess
 import sys
 import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import urlsplit
+from contextlib import closing
+from pathlib import Path, PureWindowsPath
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 import trustme
@@ -17,6 +21,7 @@ from support.product import (
     agent,
     build,
     cli,
+    copied_checkout,
     eventually,
     llms_site,
     manifest,
@@ -28,12 +33,15 @@ from support.product import (
 )
 from support.site import Response
 
+from anydocs.index.reader import read_only_uri
 from anydocs.library import refresh, stock
 from anydocs.library.library import Library
 from anydocs.release import origin
 from anydocs.settings import Settings
 
 LATEST = "/team/docs/releases/latest/download/"
+API = "/api/v3/repos/team/docs/releases"
+INDEX_TAG = "index-2030-02-01-042300"
 
 
 class Hub:
@@ -54,6 +62,37 @@ class Hub:
             LATEST + path[1:]: Response(status=302, headers={"Location": self.files.url + path})
             for path in self.files.routes
         }
+
+    def publish_code(self, *, count=1, token=None):
+        """Releases of code come after the index's, which moves to its own tag. With a token, all is private."""
+        moved = {path.removeprefix(LATEST): response for path, response in self.front.routes.items()}
+        assets = [{"id": n, "name": name} for n, name in enumerate(moved)]
+        other = [{"id": 99, "name": "manifest.json"}]
+        releases = [{"tag_name": f"v{n}", "assets": []} for n in range(count)] + [
+            {"tag_name": "index-2030-03-01-042300", "assets": other, "draft": True},
+            {"tag_name": "index-2030-01-01-042300", "assets": other},
+            {"tag_name": INDEX_TAG, "assets": assets},
+        ]
+
+        def listing(handler):
+            query = {name: int(value) for name, value in parse_qsl(urlsplit(handler.path).query)}
+            return json.dumps(releases[(query["page"] - 1) * query["per_page"] :][: query["per_page"]])
+
+        def private(route):
+            def answer(handler):
+                if handler.headers["Authorization"] != f"Bearer {token}":
+                    return Response(status=404)
+                return route(handler) if callable(route) else route
+
+            return answer
+
+        routes = {API: listing, f"{API}/latest": json.dumps(releases[0])}
+        if token:
+            routes |= {f"{API}/assets/{n}": response for n, response in enumerate(moved.values())}
+            self.front.routes = {path: private(route) for path, route in routes.items()}
+        else:
+            folder = f"/team/docs/releases/download/{INDEX_TAG}/"
+            self.front.routes = routes | {folder + name: response for name, response in moved.items()}
 
     def publish_change(self):
         """Returns the path of the changed source's new file."""
@@ -308,8 +347,9 @@ def test_the_release_url_comes_from_the_repository(remote):
     assert origin.github_release("https://example.org/github.com/team/docs") is None
 
 
-def test_with_no_release_the_sources_are_built_here_until_one_appears(hub, home, model, monkeypatch, request):
-    shutil.copytree(model, home / "cache" / "model")
+@pytest.fixture
+def default_hub(hub, monkeypatch, request):
+    """The hub as the repository that anydocs came from, with its two sources as the catalogue."""
     monkeypatch.delenv("ANYDOCS_RELEASE_URL")
     monkeypatch.setattr(origin, "repository_url", lambda: "the repository")
     monkeypatch.setattr(origin, "github_release", lambda repository: hub.front.url + LATEST)
@@ -317,10 +357,133 @@ def test_with_no_release_the_sources_are_built_here_until_one_appears(hub, home,
         monkeypatch.setattr(module, "packaged", lambda name: hub.folder / "sources")
     stock.catalogue.cache_clear()
     request.addfinalizer(stock.catalogue.cache_clear)
-    hub.front.routes.clear()
+    hub.site.requests.clear()
+    return hub
+
+
+def test_with_no_release_the_sources_are_built_here_until_one_appears(default_hub, home, model):
+    hub = default_hub
+    shutil.copytree(model, home / "cache" / "model")
+    hub.front.routes = {API: "[]"}
     assert "one/page-2" in cli("search", "topic2", "-s", "one").stdout
     held = Library(Settings.from_environ()).scope()["one"]
     assert (held.origin, held.summary.vectors) == (stock.LOCAL, True)
     hub.publish_change()
     assert cli("update").exit_code == 0
     assert "zebras" in cli("read", "one/page-0").stdout
+
+
+@pytest.mark.parametrize(("count", "token"), [(1, ""), (45, ""), (1, "t0ken")])
+def test_when_code_is_the_latest_release_the_newest_index_is_read(default_hub, count, token):
+    default_hub.publish_code(count=count, token=token)
+    for source in ("one", "two"):  # the second comes by a manifest that is already cached
+        assert f"{source}/page-1" in cli("search", "topic1", "-s", source, github_token=token).stdout
+    assert default_hub.site.paths == []
+    assert not any("authorization" in seen.headers for seen in default_hub.files.requests)
+
+
+@pytest.mark.parametrize(
+    ("listing", "token", "step"),
+    [
+        (Response(status=404), "", "set ANYDOCS_GITHUB_TOKEN"),
+        (Response(status=404), "wrong", "Check that ANYDOCS_GITHUB_TOKEN may read"),
+        (Response(status=403), "", "Try later"),
+        ("<html>Sign in</html>", "", "did not describe a release"),
+        ('[{"tag_name": "v1", "assets": []}]', "", "run the `index` workflow"),
+    ],
+)
+def test_a_release_that_is_not_found_gives_the_next_step_and_no_crawl(default_hub, listing, token, step):
+    default_hub.front.routes = {API: listing}
+    for words in (["search", "topic2", "-s", "one"], ["update"]):
+        result = cli(*words, github_token=token)
+        assert result.exit_code == 2
+        assert step in " ".join(result.stderr.split())
+    assert default_hub.site.paths == []
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        {"source": "github", "repo": "team/docs"},
+        {"source": "git", "url": "git@github.com:team/docs.git"},
+        {"source": "directory"},
+        "a form that is not known",
+    ],
+)
+def test_the_plugins_copy_finds_its_marketplaces_release(tmp_path, monkeypatch, source):
+    plugins = tmp_path / "plugins"
+    copy = copied_checkout(plugins / "cache" / "ours" / "anydocs" / "6ca2d1f6e373")
+    clone = plugins / "marketplaces" / "ours"
+    if "github" not in str(source):
+        subprocess.run(["git", "init", "-q", clone], check=True)
+        subprocess.run(["git", "-C", clone, "remote", "add", "origin", "https://github.com/team/docs"], check=True)
+    known = {
+        "other": {"source": {"source": "github", "repo": "other/plugins"}},
+        "ours": {"source": source, "installLocation": str(clone)},
+    }
+    (plugins / "known_marketplaces.json").write_text(json.dumps(known), encoding="utf-8")
+    monkeypatch.setenv("PYTHONPATH", str(copy / "src"))
+    with running("doctor", release_url="", offline=1, sources="anydocs") as process:
+        assert "https://github.com" + LATEST in process.communicate(timeout=60)[0]
+
+
+@pytest.mark.parametrize("redirected", [False, True])
+def test_offline_a_previous_release_on_another_machine_is_not_asked(hub, serve, tmp_path, monkeypatch, redirected):
+    proxy = serve()
+    monkeypatch.setenv("http_proxy", proxy.url)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setenv("ANYDOCS_OFFLINE", "1")
+    elsewhere = "http://releases.invalid/"
+    near = serve({"/manifest.json": Response(status=302, headers={"Location": elsewhere})})
+    result = build(hub.folder / "sources", tmp_path / "next", "--previous", near.url if redirected else elsewhere)
+    assert "ANYDOCS_OFFLINE is set, and releases.invalid is not this machine" in result.stderr
+    assert proxy.paths == []
+
+
+@pytest.fixture
+def open_indexes(monkeypatch):
+    """As on Windows while a server runs: an index file that exists cannot be replaced."""
+    replace = Path.replace
+
+    def refusing(draft, file):
+        if file.suffix == ".db" and file.exists():
+            raise PermissionError(13, "Access is denied")
+        return replace(draft, file)
+
+    monkeypatch.setattr(Path, "replace", refusing)
+
+
+def test_a_forced_download_works_while_the_index_is_open(hub, open_indexes):
+    cli("update")
+    assert cli("update", "--force").exit_code == 0
+    assert serves_the_old_index()
+
+
+def test_a_damaged_index_that_is_open_is_not_passed_as_sound(hub, home, open_indexes):
+    cli("update")
+    file = next(home.rglob("one-*.db"))
+    file.write_bytes(bytes(file.stat().st_size))
+    assert "open in another program" in cli("update", "--force").stderr
+
+
+@pytest.mark.parametrize("new_etag", [False, True])
+def test_a_forced_build_works_while_the_index_is_open(hub, open_indexes, new_etag):
+    if new_etag:  # the same text, but not the same file
+        hub.site.routes["/one/page-0.md"] = Response(hub.site.routes["/one/page-0.md"], headers={"ETag": '"new"'})
+    assert build(hub.folder / "sources", hub.folder / "out", "--force").exit_code == 0
+    assert "one/page-2" in cli("search", "topic2", index=hub.folder / "out").stdout
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="only elsewhere is //tmp/x a local file")
+def test_sqlite_opens_a_network_path(tmp_path):
+    file = tmp_path / "50% of #1?.db"
+    with closing(sqlite3.connect(file)) as db:
+        db.execute("pragma user_version = 7")
+    on_a_share = PureWindowsPath(f"/{file}")
+    assert on_a_share.drive.startswith("\\\\")
+    with closing(sqlite3.connect(read_only_uri(on_a_share), uri=True)) as db:
+        assert db.execute("pragma user_version").fetchone() == (7,)
+
+
+def test_a_drive_letter_follows_an_empty_host():
+    assert read_only_uri(PureWindowsPath(r"C:\My docs\a.db")).startswith("file:///C:/My%20docs/a.db?")

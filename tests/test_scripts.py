@@ -1,7 +1,10 @@
 import json
+import re
 import shutil
 import subprocess
 import time
+import tomllib
+from pathlib import Path
 
 import eval_search
 import publish
@@ -9,8 +12,11 @@ import pytest
 import sweep_chunk
 import verify_anchors
 from click.testing import CliRunner
-from support.product import build, llms_site, manifest, numbered_pages, write_files, write_source
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from support.product import ROOT, build, llms_site, manifest, numbered_pages, write_files, write_source
 
+from anydocs.errors import ReleaseError
 from anydocs.search import weights
 
 QUESTIONS = [
@@ -157,3 +163,124 @@ def test_an_idle_repository_gets_a_commit(tmp_path, monkeypatch, idle_days, comm
     git("push", "-q", "-u", "origin", "HEAD")
     assert run(publish, "keep-alive").exit_code == 0
     assert git("-C", tmp_path / "remote", "rev-list", "--count", "--all").strip() == commits
+
+
+class Repository:
+    """The workflow's steps over a public source and another, with a stand-in for `gh`."""
+
+    def __init__(self, serve, folder):
+        self.site = serve(llms_site(numbered_pages(2), "/open/") | llms_site(numbered_pages(2), "/inner/"))
+        self.host, self.folder = serve(), folder
+        self.private, self.published, self.edits = "false", [], []
+        self.write("open")
+
+    def write(self, name, **keys):
+        keys = {"strategy": "llms-txt", "entry": f"{self.site.url}/{name}/llms.txt", "vectors": False} | keys
+        write_source(self.folder / "sources", name, **keys)
+
+    def gh(self, *command):
+        if command[1] == "api":
+            if self.private is None:
+                raise ReleaseError("`gh api` ended with status 1.")
+            return self.private + "\n"
+        if command[2] == "edit":
+            self.edits.append(command[3:])
+            return ""
+        files = {Path(word).name: Path(word).read_bytes() for word in command[4:] if not word.startswith("--")}
+        self.host.routes = {f"/team/docs/releases/latest/download/{name}": data for name, data in files.items()}
+        self.published.append(sorted(json.loads(files["manifest.json"])["sources"]))
+        return ""
+
+    def step(self, *words):
+        previous = f"{self.host.url}/team/docs/releases/latest/download/"
+        options = ["--sources", self.folder / "sources", "--parts", self.folder / "parts", "--previous", previous]
+        return run(publish, *words, *options)
+
+    def release(self):
+        return self.step("release", "--out", self.folder / "release")
+
+
+@pytest.fixture
+def repository(serve, tmp_path, monkeypatch):
+    made = Repository(serve, tmp_path)
+    monkeypatch.setattr(publish, "_run", made.gh)
+    monkeypatch.setenv("GITHUB_REPOSITORY", "team/docs")
+    monkeypatch.setenv("DOCS_TOKEN", "s3cret")
+    assert made.step("part", "open").exit_code == 0
+    return made
+
+
+PRIVATE_HEADERS = {"Authorization": "Bearer ${DOCS_TOKEN}"}
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"headers": PRIVATE_HEADERS},
+        {"entry": "https://docs.invalid/llms.txt?key=${DOCS_TOKEN}"},
+        {"entry": "https://docs.invalid/llms.txt?x=abc"},
+        {"strategy": "s3", "entry": "s3://bucket/docs"},
+        {"strategy": "git", "entry": "git@git.invalid:team/docs.git"},
+        {"strategy": "git", "entry": "ssh://git.invalid/team/docs.git"},
+    ],
+)
+def test_a_public_repository_neither_builds_nor_publishes_a_source_with_credentials(repository, keys):
+    repository.write("inner", **keys)
+    assert "this repository's releases are public" in repository.step("part", "inner").stderr
+    assert not (repository.folder / "parts" / "inner").exists()
+    repository.release()
+    assert repository.published == [["open"]]
+
+
+@pytest.mark.parametrize("broken_file", [False, True])
+def test_a_private_source_is_published_only_while_the_repository_is_private(repository, broken_file):
+    repository.write("inner", headers=PRIVATE_HEADERS)
+    repository.private = "true"
+    assert repository.step("part", "inner").exit_code == 0
+    repository.release()
+    repository.private = "false"
+    if broken_file:
+        repository.write("broken", strategy="unknown")
+    repository.release()
+    assert repository.published == [["inner", "open"], ["open"]]
+
+
+@pytest.mark.parametrize("answer", [None, "", "null"])
+def test_nothing_is_published_while_the_repositorys_visibility_is_unknown(repository, answer):
+    repository.write("inner", headers=PRIVATE_HEADERS)
+    repository.private = answer
+    for result in (repository.step("part", "inner"), repository.release()):
+        assert "not known whether this repository is private" in result.stderr
+    assert repository.published == []
+
+
+def test_the_catalogue_may_be_published_in_public(repository):
+    result = run(publish, "release", "--sources", ROOT / "sources", "--parts=none", "--previous=.", "--out=none")
+    assert "claude-code was not built" in result.stderr
+    assert "is not published" not in result.stderr
+
+
+def test_an_unchanged_index_becomes_the_latest_release_again(repository):
+    repository.release()
+    host = repository.host
+    host.routes = {path.replace("latest/download", "download/index-1"): data for path, data in host.routes.items()}
+    listing = [{"tag_name": "index-1", "assets": [{"id": 1, "name": "manifest.json"}]}]
+    host.routes["/api/v3/repos/team/docs/releases"] = json.dumps(listing)
+    repository.release()
+    assert (len(repository.published), repository.edits) == (1, [("index-1", "--latest")])
+
+
+def test_the_readme_the_plugin_and_the_workflow_ask_for_a_python_that_has_vectors():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    entry = json.loads(re.search(r"```json(.*?)```", readme, re.S)[1])["mcpServers"]["anydocs"]
+    plugin = json.loads((ROOT / ".claude-plugin" / "plugin.json").read_bytes())["mcpServers"]["anydocs"]
+    option, wanted = entry["args"][:2]
+    assert plugin["args"][:2] == [option, wanted] == ["--python", wanted]
+    assert f'UV_PYTHON: "{wanted}"' in (ROOT / ".github" / "workflows" / "index.yml").read_text(encoding="utf-8")
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    (runtime,) = (Requirement(line) for line in project["dependencies"] if line.startswith("onnxruntime"))
+    versions = list(SpecifierSet(wanted).filter(f"3.{minor}" for minor in range(30)))
+    assert versions
+    for version in versions:  # an Intel Mac has the fewest wheels
+        machine = {"python_version": version, "sys_platform": "darwin", "platform_machine": "x86_64"}
+        assert runtime.marker.evaluate(machine)

@@ -14,6 +14,7 @@ permissions:
 
 env:
   PREVIOUS: ${{ github.server_url }}/${{ github.repository }}/releases/latest/download/
+  UV_PYTHON: ">=3.11,<3.14" # the newest Python has no wheel of onnxruntime
   ANYDOCS_GITHUB_TOKEN: ${{ github.token }}
 
 jobs:
@@ -43,6 +44,8 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@v10.0.1
       - run: uv run --no-dev --extra s3 scripts/publish.py part "$ID" --parts parts --previous "$PREVIOUS"
+        env:
+          GH_TOKEN: ${{ github.token }} # to ask whether the repository is private
       - uses: actions/upload-artifact@v6
         with:
           name: part-${{ matrix.id }}

@@ -11,6 +11,10 @@ from pathlib import Path
 DRAFT = re.compile(r"\..+\.[0-9a-f]{8}\.part")
 
 
+class InUseError(PermissionError):
+    """A file could not be replaced, and is as it was."""
+
+
 @contextmanager
 def replacing(file: Path) -> Iterator[Path]:
     """A path to write to, which takes the place of `file` only if the block ends well."""
@@ -20,9 +24,20 @@ def replacing(file: Path) -> Iterator[Path]:
         yield draft
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
-        draft.replace(file)
+        _move_into_place(draft, file)
     finally:
         discard(draft)
+
+
+def _move_into_place(draft: Path, file: Path) -> None:
+    """Windows refuses to replace a file that a server has open. One that has the same bytes need not be."""
+    try:
+        draft.replace(file)
+    except PermissionError as error:
+        if not file.is_file():
+            raise
+        if sha256_of(draft) != sha256_of(file):
+            raise InUseError(f"{file} is read-only, or open in another program, such as a running server") from error
 
 
 def write_text(file: Path, text: str) -> None:

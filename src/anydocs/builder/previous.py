@@ -4,8 +4,9 @@ import shutil
 from pathlib import Path
 
 from anydocs import files
-from anydocs.errors import ConfigError, DamagedIndexError, ReleaseError
+from anydocs.errors import ConfigError, DamagedIndexError, IngestError, ReleaseError
 from anydocs.index.reader import Index
+from anydocs.ingest.addresses import AddressGuard
 from anydocs.release.manifest import NAME, Entry, FormatError, Manifest
 from anydocs.release.origin import release_folder
 from anydocs.release.packing import unpack, verify
@@ -25,11 +26,15 @@ class Previous:
                 raise ConfigError(f"The previous build, {where}, is neither a folder nor an http or https URL.")
             self.manifest = manifest_or_empty(self.folder)
             return
-        self.remote = Remote(release_folder(where), token=settings.github_token)
+        check_host = _refuse_other_machines if settings.offline else None
+        self.remote = Remote(release_folder(where), token=settings.github_token, check_host=check_host)
         try:
             self.manifest = self.remote.manifest()
         except (MissingError, FormatError):
             self.manifest = Manifest()
+        except ReleaseError:
+            self.close()
+            raise
 
     def close(self) -> None:
         if self.remote:
@@ -60,6 +65,13 @@ class Previous:
             unpack(out / entry.packed.name, entry, out / entry.index_name)
             return Index(out / entry.index_name)
         return index
+
+
+def _refuse_other_machines(host: str) -> None:
+    try:
+        AddressGuard([host], offline=True).check(host)
+    except IngestError as error:
+        raise ReleaseError(f"The previous release is not fetched: {error}.") from error
 
 
 def manifest_or_empty(folder: Path) -> Manifest:

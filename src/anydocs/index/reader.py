@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import json
+import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple, TypeVar
+from urllib.parse import quote
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,6 +73,15 @@ class Place(NamedTuple):
     passage: PassageRow
 
 
+def read_only_uri(file: PurePath) -> str:
+    """An absolute path as SQLite wants it. It refuses a host, so a network share's server stays in the path."""
+    path = file.as_posix()
+    if not path.startswith("/"):  # a drive letter
+        path = f"/{path}"
+    # immutable: the file never changes once written, so SQLite need not lock or re-check it.
+    return f"file://{quote(os.fsencode(path), safe='/:')}?mode=ro&immutable=1"
+
+
 class Index:
     """May be used from any thread. Every method raises DamagedIndexError if the file cannot be read."""
 
@@ -79,9 +90,7 @@ class Index:
         self._on_damage = on_damage
         self._lock = threading.Lock()
         try:
-            # immutable: the file never changes once written, so SQLite need not lock or re-check it.
-            uri = f"{file.absolute().as_uri()}?mode=ro&immutable=1"
-            self._db = sqlite3.connect(uri, uri=True, check_same_thread=False)
+            self._db = sqlite3.connect(read_only_uri(file.absolute()), uri=True, check_same_thread=False)
             self._db.execute("pragma cache_size = -200")  # kB; the system's cache serves as well, and is shared
         except sqlite3.Error as error:
             raise self._damaged(error) from error

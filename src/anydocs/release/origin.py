@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from anydocs.errors import ConfigError
+from anydocs.release.plugin import marketplace_origin
 from anydocs.settings import Settings, checkout_root
 
 _GITHUB_REPOSITORY = re.compile(r"(?:\w+://)?(?:[^/@]*@)?github\.com(?::\d+)?[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?", re.I)
@@ -31,8 +32,10 @@ def github_release(repository: str) -> str | None:
 
 
 def repository_url() -> str | None:
-    """The git URL that this package was installed from, or its checkout's remote, less any credentials."""
+    """The git URL that this package or plugin was installed from, or its checkout's remote, less any credentials."""
     origin = {"local": str(root)} if (root := checkout_root()) else installed_from()
+    if "local" in origin and not (Path(origin["local"]) / ".git").exists():
+        origin = marketplace_origin(Path(origin["local"]))
     url = _remote_of(Path(origin["local"])) if "local" in origin else origin.get("git")
     return re.sub(r"^(https?://)[^/]*@", r"\1", url) if url else None
 

@@ -18,7 +18,7 @@ class Synced:
     updated: list[str] = field(default_factory=list)
     current: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
-    no_release: bool = False
+    no_release: bool = False  # the repository can be seen, and has never published one
 
 
 def sync(
@@ -36,8 +36,8 @@ def sync(
         with closing(Remote(cache.url, token=settings.github_token)) as remote:
             try:
                 manifest = cache.fetch_manifest(remote, max_age=max_age)
-            except MissingError:
-                synced.no_release = True
+            except MissingError as error:
+                synced.no_release = error.no_releases
                 raise
             names = [name for name in wanted() if name in manifest.entries]
             for name in names:
