@@ -23,7 +23,8 @@ from anydocs.release.github import INDEX_TAG_PREFIX
 from anydocs.release.manifest import MODEL_ASSETS, NAME, Manifest
 from anydocs.release.model import copy_model, download_model
 from anydocs.settings import Settings
-from anydocs.sources import VARIABLE, Source, is_web_url, load_sources
+from anydocs.sources import Source, is_web_url, load_sources
+from anydocs.url_secrets import VARIABLE
 
 IDLE_DAYS = 45  # GitHub turns a public repository's schedules off after 60 days without activity
 _SSH_REMOTE = re.compile(r"(?:git\+)?ssh(?:\+git)?://|[^/\\:]{2,}:(?!//)", re.I)  # a URL, or [user@]host:path

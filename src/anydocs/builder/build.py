@@ -174,19 +174,25 @@ class _SourceBuild:
         if last and same_digest and not force:
             return replace(last, recipe=recipe)
         file = self.options.out / f"{self.source.id}-{draft.digest}.db"
-        with files.replacing(file) as target:
-            summary = write_index(
-                target,
-                draft,
-                embedder=self.embedder,
-                previous=None if force else old,
-                changed_at=last.summary.changed_at if last and same_digest else "",
-                progress=self._progress("embedding"),
-            )
-            with closing(Index(target)) as new:
-                report.changes = compare(old, new)
-            if old:
-                old.close()  # Windows cannot replace an open file
+        try:
+            with files.replacing(file) as target:
+                summary = write_index(
+                    target,
+                    draft,
+                    embedder=self.embedder,
+                    previous=None if force else old,
+                    changed_at=last.summary.changed_at if last and same_digest else "",
+                    progress=self._progress("embedding"),
+                )
+                with closing(Index(target)) as new:
+                    report.changes = compare(old, new)
+                if old:
+                    old.close()  # Windows cannot replace an open file
+        except files.InUseError:
+            if not (last and same_digest):
+                raise
+            report.notes.append("the index file is in use and already holds these pages, so it was kept")
+            return replace(last, recipe=recipe)
         del draft  # packing needs memory of its own
         self._progress("packing")(0, 0)
         return Entry(summary, packing.pack(file), file.stat().st_size, recipe)
