@@ -14,7 +14,7 @@ from anydocs.sources import Source
 from anydocs.text.anchors import STYLES
 
 LAYERS = """__main__ cli clients server replies library search builder ingest release index embedding sources text
-net files process settings errors __init__""".split()
+net proxies deadlines url_secrets files process settings errors __init__""".split()
 MANUAL = "".join(file.read_text(encoding="utf-8") for file in (ROOT / "docs").glob("*.md"))
 
 
