@@ -14,6 +14,7 @@ from anydocs.release import manifest
 from anydocs.release.github import INDEX_TAG_PREFIX, Release, ReleaseAddress, newest_index
 from anydocs.release.manifest import Asset, Manifest
 from anydocs.release.packing import verify
+from anydocs.url_secrets import redacted
 
 Progress = Callable[[str, int, int], None]  # a file's name, its bytes so far, and its size
 _RELEASES_PER_PAGE = 20
@@ -157,12 +158,12 @@ class Remote:
             with self._client.stream("GET", url, headers=headers, follow_redirects=True) as response:
                 if response.status_code != 200:
                     kind = MissingError if response.status_code == 404 else ReleaseError
-                    raise kind(f"{url} answered HTTP {response.status_code}.")
+                    raise kind(redacted(f"{url} answered HTTP {response.status_code}."))
                 for chunk in response.iter_bytes():
                     target.write(chunk)
                     if target.tell() > limit:
-                        raise ReleaseError(f"{url} is larger than the {limit:,} bytes expected.")
+                        raise ReleaseError(redacted(f"{url} is larger than the {limit:,} bytes expected."))
                     if report:
                         report(target.tell())
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise ReleaseError(f"{url} could not be fetched: {net.describe(error)}.") from error
+            raise ReleaseError(redacted(f"{url} could not be fetched: {net.describe(error)}.")) from error
