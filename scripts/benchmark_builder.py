@@ -13,11 +13,11 @@ from pathlib import Path
 import click
 
 from anydocs import files
+from anydocs.catalog.spec import Source, dump_source, load_sources, make_source
 from anydocs.cli.common import Command
 from anydocs.errors import IngestError
 from anydocs.index.reader import Index
 from anydocs.release.manifest import Manifest
-from anydocs.sources import Source, dump_source, load_sources, make_source
 
 
 @click.command(cls=Command)
@@ -102,6 +102,4 @@ def _exported(index: Index, folder: Path, copies: int, *, distinct: bool) -> Sou
                 page.text.replace("\n", f" {n}\n", 1) if distinct else page.text
             )  # a passage's vector covers its title
             file.write_text(text, encoding="utf-8")
-    return make_source(
-        {"id": index.summary.id, "strategy": "folder", "entry": str(folder.absolute())}, where=str(folder)
-    )
+    return make_source({"id": index.label.id, "strategy": "folder", "entry": str(folder.absolute())}, where=str(folder))

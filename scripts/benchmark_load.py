@@ -16,12 +16,12 @@ from benchmark_tools import Planned, planned_calls
 from cases import read_cases
 
 from anydocs.builder.build import Options, build
+from anydocs.catalog.spec import load_sources
 from anydocs.cli.common import Command
 from anydocs.cli.progress import ProgressDisplay
 from anydocs.errors import RequestError
 from anydocs.release.manifest import Manifest
 from anydocs.settings import Settings
-from anydocs.sources import load_sources
 
 
 class _QuietFiles(SimpleHTTPRequestHandler):

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from anydocs.api.snapshot import Snapshot
 from anydocs.errors import ConfigError
-from anydocs.library.snapshot import Snapshot
 from anydocs.text.links import loose_key
 
 

@@ -17,10 +17,10 @@ from cases import Case, served_cases
 from reindex import reindexed
 from scoring import FIGURES, LOWER_IS_BETTER, Figures, ask, summarize, table
 
+from anydocs.api.library import Library
+from anydocs.api.snapshot import Snapshot
 from anydocs.cli.common import Command
 from anydocs.errors import ConfigError
-from anydocs.library.library import Library
-from anydocs.library.snapshot import Snapshot
 from anydocs.settings import Settings
 from anydocs.text.links import loose_key, plain
 from anydocs.text.page import Page
@@ -73,7 +73,7 @@ def described_cases(snapshot: Snapshot) -> Iterator[Case]:
             if len(page.description.split()) >= 4:
                 pages.setdefault(page.description, set()).add(page.path)
         for description, paths in list(pages.items())[:: 1 + len(pages) // _DESCRIBED_PAGES]:
-            yield Case(index.summary.id, "description", description, frozenset(paths))
+            yield Case(index.label.id, "description", description, frozenset(paths))
 
 
 def without_description(page: Page) -> Page:

@@ -11,9 +11,9 @@ import numpy as np
 from cases import Case, read_cases
 from numpy.typing import NDArray
 
+from anydocs.api.library import Library
+from anydocs.api.snapshot import Snapshot
 from anydocs.cli.common import Command
-from anydocs.library.library import Library
-from anydocs.library.snapshot import Snapshot
 from anydocs.replies.search import run_search
 from anydocs.search import excerpts, weights
 from anydocs.search.engine import Result

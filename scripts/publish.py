@@ -13,17 +13,17 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import click
+from anydocs.release.model import copy_model, download_model
 
 from anydocs.builder.build import Options, build
 from anydocs.builder.previous import Previous
+from anydocs.catalog.spec import Source, is_web_url, load_sources
 from anydocs.cli.common import Command
 from anydocs.cli.progress import ProgressDisplay
 from anydocs.errors import AnydocsError, ConfigError, ReleaseError
 from anydocs.release.github import INDEX_TAG_PREFIX
 from anydocs.release.manifest import MODEL_ASSETS, NAME, Manifest
-from anydocs.release.model import copy_model, download_model
 from anydocs.settings import Settings
-from anydocs.sources import Source, is_web_url, load_sources
 from anydocs.url_secrets import VARIABLE
 
 IDLE_DAYS = 45  # GitHub turns a public repository's schedules off after 60 days without activity

@@ -5,11 +5,11 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from anydocs.api.snapshot import Snapshot
+from anydocs.catalog.spec import make_source
 from anydocs.index.draft import draft_index
 from anydocs.index.reader import Index
 from anydocs.index.writer import write_index
-from anydocs.library.snapshot import Snapshot
-from anydocs.sources import make_source
 from anydocs.text.page import Page
 from anydocs.text.passages import PASSAGE_SIZE
 
@@ -26,7 +26,7 @@ def reindexed(
     with TemporaryDirectory() as folder, ExitStack() as stack:
         indexes = []
         for old in map(snapshot.open_index, names):
-            summary, file = old.summary, Path(folder, f"{old.summary.id}.db")
+            summary, file = old.summary, Path(folder, f"{old.label.id}.db")
             keys = {name: getattr(summary, name) for name in ("id", "title", "tags", "aliases", "base_url")}
             editions = {"version": "".join(summary.versions[:1]), "locale": "".join(summary.locales[:1])}
             source = make_source(keys | editions | {"strategy": "folder", "entry": folder}, where=summary.id)

@@ -8,8 +8,8 @@ from statistics import fmean
 
 from cases import Case
 
+from anydocs.api.snapshot import Snapshot
 from anydocs.errors import RequestError
-from anydocs.library.snapshot import Snapshot
 from anydocs.replies.read import read_doc
 from anydocs.replies.search import search_docs
 from anydocs.text.links import loose_key, plain

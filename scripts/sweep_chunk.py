@@ -13,8 +13,8 @@ from cases import served_cases
 from reindex import reindexed
 from scoring import ask, summarize, table
 
+from anydocs.api.library import Library
 from anydocs.cli.common import Command
-from anydocs.library.library import Library
 from anydocs.settings import Settings
 
 

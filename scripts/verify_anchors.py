@@ -14,17 +14,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import click
+from anydocs.library.stock import OWN
 
+from anydocs.api.library import Library
+from anydocs.catalog.spec import is_web_url, load_sources
 from anydocs.cli.common import TROUBLE, Command
 from anydocs.errors import IngestError
 from anydocs.index.reader import Index
 from anydocs.ingest.http import Fetcher
 from anydocs.ingest.slug_styles import rendered_ids, style_scores
 from anydocs.ingest.strategies import fetcher_for
-from anydocs.library.library import Library
-from anydocs.library.stock import OWN
 from anydocs.settings import Settings
-from anydocs.sources import is_web_url, load_sources
 from anydocs.text.links import public_url
 from anydocs.text.page import Page
 
@@ -93,10 +93,10 @@ def main(ids: tuple[str, ...], index: Path | None, sources: Path | None, delay: 
     recipes = load_sources(sources or library.places.own_sources)[0]
     verdicts = []
     for opened in library.snapshot().indexes():
-        name = opened.summary.id
+        name = opened.label.id
         recipe = recipes.get(name) if sources or library.scope()[name].origin == OWN else None
         fetcher = (
-            fetcher_for(recipe, settings) if recipe else Fetcher([opened.summary.base_url], offline=settings.offline)
+            fetcher_for(recipe, settings) if recipe else Fetcher([opened.label.base_url], offline=settings.offline)
         )
         with closing(fetcher):
             verdicts.append(verify(opened, fetcher, delay))

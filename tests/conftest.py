@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from anydocs.release.model import download_model
 from hypothesis import settings
 from support import corpus
 from support.product import ROOT, agent, build, copied_checkout, write_source
@@ -8,7 +9,6 @@ from support.site import Site
 
 from anydocs import embedding
 from anydocs.errors import ReleaseError
-from anydocs.release.model import download_model
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("quick")

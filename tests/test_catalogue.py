@@ -6,9 +6,9 @@ import pytest
 from support.product import build, cli_json
 from support.site import Response
 
-from anydocs.library.stock import catalogue
+from anydocs.catalog.recipes import catalogue
+from anydocs.catalog.spec import load_sources
 from anydocs.settings import packaged
-from anydocs.sources import load_sources
 
 PAGE = "# Title\n\nText.\n"
 HTML = "<html><body><main><h1>Title</h1><p>Text.</p></main></body></html>"

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
+from anydocs.catalog.spec import make_source
 from anydocs.ingest.content import decode
 from anydocs.ingest.exports import is_export, split_export
 from anydocs.ingest.html_content import read_html
@@ -18,7 +19,6 @@ from anydocs.ingest.listing import list_pages
 from anydocs.ingest.llms_txt import read_links
 from anydocs.ingest.sitemap import read_sitemap
 from anydocs.ingest.strategies.export import export_pages
-from anydocs.sources import make_source
 from anydocs.text.anchors import page_anchors
 from anydocs.text.links import loose_key, page_key
 from anydocs.text.page import RawPage

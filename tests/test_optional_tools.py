@@ -8,7 +8,7 @@ from support.product import agent, cli, refs, write_files
 from anydocs.errors import IngestError
 from anydocs.ingest.http import Fetcher
 from anydocs.ingest.pages import read_public_page
-from anydocs.library.own import store_document
+from anydocs.sync.documents import store_document
 
 ADDRESSES = {"docs.example": ["8.8.8.8"], "inside.example": ["10.0.0.5"], "both.example": ["8.8.8.8", "192.168.1.1"]}
 PRIVATE = [

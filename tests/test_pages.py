@@ -10,8 +10,8 @@ import tomllib
 import pytest
 from support.product import build, cli, cli_json, llms_site, numbered_pages, write_files, write_source
 
-from anydocs.library.own import store_document
 from anydocs.settings import Settings
+from anydocs.sync.documents import store_document
 from anydocs.text.front_matter import split_front_matter
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it needs links or a shell script")

@@ -7,14 +7,14 @@ import re
 import pytest
 from support.product import ROOT, cli, refs
 
+from anydocs.catalog.spec import Source
 from anydocs.cli.build import main as build_command
 from anydocs.cli.group import COMMANDS, group
 from anydocs.server.tools import TOOLS
-from anydocs.sources import Source
 from anydocs.text.anchors import STYLES
 
-LAYERS = """__main__ cli clients server replies library search builder ingest release index embedding sources text
-net proxies deadlines url_secrets files process settings errors __init__""".split()
+LAYERS = """__main__ cli clients server replies api sync search builder ingest store release index embedding catalog
+text net proxies deadlines url_secrets records files process settings errors __init__""".split()
 MANUAL = "".join(file.read_text(encoding="utf-8") for file in (ROOT / "docs").glob("*.md"))
 
 
@@ -25,7 +25,7 @@ def test_a_module_imports_only_from_those_below_it():
             if isinstance(node, ast.ImportFrom) and node.module.startswith("anydocs"):
                 for layer in node.module.split(".")[1:2] or [alias.name for alias in node.names]:
                     assert LAYERS.index(layer) >= LAYERS.index(own), f"{file} imports {layer}"
-                    assert layer != "builder" or own in ("cli", "builder"), f"{file} imports the builder"
+                    assert layer != "builder" or own in ("cli", "sync", "builder"), f"{file} imports the builder"
 
 
 def test_the_manual_names_everything_that_a_user_can_type():

@@ -8,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.corpus import ACME
 
+from anydocs.api.snapshot import Snapshot
+from anydocs.catalog.spec import make_source
 from anydocs.clients import jsonc
 from anydocs.errors import IngestError, RequestError
 from anydocs.index.draft import draft_index
@@ -16,12 +18,10 @@ from anydocs.index.writer import write_index
 from anydocs.ingest.exports import split_export
 from anydocs.ingest.html_content import read_html
 from anydocs.ingest.llms_txt import read_links
-from anydocs.library.snapshot import Snapshot
 from anydocs.replies.read import read_doc
 from anydocs.replies.search import search_docs
 from anydocs.search.grep import grep
 from anydocs.search.refs import ref_of
-from anydocs.sources import make_source
 from anydocs.text.page import RawPage
 from anydocs.text.parse import parse_page
 from anydocs.text.passages import split_passages

@@ -17,6 +17,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 import trustme
+from anydocs.library import refresh, stock
 from support.product import (
     agent,
     build,
@@ -33,9 +34,8 @@ from support.product import (
 )
 from support.site import Response
 
+from anydocs.api.library import Library
 from anydocs.index.reader import read_only_uri
-from anydocs.library import refresh, stock
-from anydocs.library.library import Library
 from anydocs.release import origin
 from anydocs.settings import Settings
 

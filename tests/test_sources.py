@@ -1,7 +1,7 @@
 import pytest
 
+from anydocs.catalog.spec import dump_source, load_source, load_sources
 from anydocs.errors import ConfigError
-from anydocs.sources import dump_source, load_source, load_sources
 
 CLEAN = "id: demo\ntitle: Démo\nstrategy: llms-txt\nentry: https://docs.example/a/llms.txt\nversion: 1.10\nlocale: no\n"
 

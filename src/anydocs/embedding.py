@@ -45,6 +45,7 @@ MODEL_FILES = (
         711661,
     ),
 )
+MODEL_ID = "-".join(file.sha256[:8] for file in MODEL_FILES)  # vectors compare only with those of the same files
 
 
 @cache

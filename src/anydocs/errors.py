@@ -1,5 +1,7 @@
 """The errors that reach a user or an agent as a message, never as a traceback."""
 
+from pathlib import Path
+
 
 class AnydocsError(Exception):
     """The message names the cause and, where there is one, the next step."""
@@ -19,6 +21,10 @@ class NotReadyError(AnydocsError):
 
 class DamagedIndexError(AnydocsError):
     """An index file is missing, cut off, or of another format."""
+
+    def __init__(self, message: str, file: Path | None = None) -> None:
+        super().__init__(message)
+        self.file = file
 
 
 class IngestError(AnydocsError):

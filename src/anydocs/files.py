@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 DRAFT = re.compile(r"\..+\.[0-9a-f]{8}\.part")
+_CLOCK_TICK_SECONDS = 0.05  # two writes this close may leave a folder with the same time stamp
 
 
 class InUseError(PermissionError):
@@ -16,21 +17,28 @@ class InUseError(PermissionError):
 
 
 @contextmanager
-def replacing(file: Path) -> Iterator[Path]:
-    """A path to write to, which takes the place of `file` only if the block ends well."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".{file.name}.{os.urandom(4).hex()}.part")
+def scratch(folder: Path, name: str = "new") -> Iterator[Path]:
+    """A path in `folder` to write to, which is deleted when the block ends unless it has been moved."""
+    folder.mkdir(parents=True, exist_ok=True)
+    draft = folder / f".{name}.{os.urandom(4).hex()}.part"
     try:
         yield draft
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        _move_into_place(draft, file)
     finally:
         discard(draft)
 
 
-def _move_into_place(draft: Path, file: Path) -> None:
+@contextmanager
+def replacing(file: Path) -> Iterator[Path]:
+    """A path to write to, which takes the place of `file` only if the block ends well."""
+    with scratch(file.parent, file.name) as draft:
+        yield draft
+        move_into_place(draft, file)
+
+
+def move_into_place(draft: Path, file: Path) -> None:
     """Windows refuses to replace a file that a server has open. One that has the same bytes need not be."""
+    with draft.open("rb+") as written:
+        os.fsync(written.fileno())
     try:
         draft.replace(file)
     except PermissionError as error:
@@ -62,3 +70,20 @@ def age(file: Path) -> float:
         return abs(time.time() - file.stat().st_mtime)
     except OSError:
         return float("inf")
+
+
+def touch(file: Path) -> None:
+    """Only if it is there."""
+    with suppress(OSError):
+        os.utime(file)
+
+
+def stamp(path: str) -> object:
+    """A value that differs once the file, or the list of a folder's files, has changed."""
+    try:
+        stat = os.stat(path)  # noqa: PTH116 - on every call's path, where pathlib's overhead shows
+    except OSError:
+        return None
+    now = time.time()
+    is_recent = abs(now - stat.st_mtime) < _CLOCK_TICK_SECONDS
+    return stat.st_mtime_ns, stat.st_ino, stat.st_size, now if is_recent else 0

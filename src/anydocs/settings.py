@@ -10,6 +10,7 @@ from pathlib import Path
 
 from anydocs.errors import ConfigError
 
+MANUAL = "anydocs"  # the id of the product's own manual
 OPTIONAL_TOOLS = ("answer_question", "ingest_doc", "refresh_index")
 SOURCE_ID = re.compile(r"[a-z][a-z0-9-]{0,63}")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -74,6 +75,20 @@ class Settings:
         return self._folder("data")
 
     @property
+    def own_sources_dir(self) -> Path:
+        return self.config_dir / "sources"
+
+    @property
+    def enabled_dir(self) -> Path:
+        """It has an empty file for each optional source of the catalogue that the user added."""
+        return self.config_dir / "enabled"
+
+    @property
+    def documents_dir(self) -> Path:
+        """It has a folder for each source of text that was handed to ingest_doc."""
+        return self.data_dir / "documents"
+
+    @property
     def model_dir(self) -> Path:
         return self.model or self.cache_dir / "model"
 
@@ -90,6 +105,11 @@ def checkout_root() -> Path | None:
     """The checkout that this code runs from, or None when it was installed."""
     root = _PACKAGE.parents[1]
     return root if _PACKAGE.parent.name == "src" and (root / "pyproject.toml").is_file() else None
+
+
+def checkout_build() -> Path | None:
+    """Where `anydocs-build` writes by default in that checkout."""
+    return root / "build" if (root := checkout_root()) else None
 
 
 def packaged(name: str) -> Path:

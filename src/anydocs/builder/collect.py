@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 from anydocs.builder.report import Report, Watcher
 from anydocs.builder.sameness import LastBuild, turned_into_one_text
+from anydocs.catalog.spec import Source
 from anydocs.errors import IngestError
 from anydocs.index.reader import Index
 from anydocs.ingest import limits
 from anydocs.ingest.outcomes import Failed, Gone, Listed, Notice, Outcome, StandIn, Unchanged
 from anydocs.ingest.strategies import ingest
 from anydocs.settings import Settings
-from anydocs.sources import Source
 from anydocs.text.page import Page, RawPage
 from anydocs.text.parse import parse_page
 from anydocs.text.safe import one_line

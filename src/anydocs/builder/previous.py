@@ -4,15 +4,18 @@ import shutil
 from pathlib import Path
 
 from anydocs import files
-from anydocs.errors import ConfigError, DamagedIndexError, IngestError, ReleaseError
-from anydocs.index.reader import Index
+from anydocs.builder.job import Conversion
+from anydocs.builder.report import Watcher
+from anydocs.builder.upgrade import upgrade
+from anydocs.catalog.spec import is_web_url
+from anydocs.errors import ConfigError, IngestError, ReleaseError
+from anydocs.index.summary import FORMAT
 from anydocs.ingest.addresses import AddressGuard
-from anydocs.release.manifest import NAME, Entry, FormatError, Manifest
+from anydocs.release.manifest import NAME, FormatError, Manifest, PackedEntry
 from anydocs.release.origin import release_folder
-from anydocs.release.packing import unpack, verify
+from anydocs.release.packing import pack, unpack, verify
 from anydocs.release.remote import MissingError, Remote
 from anydocs.settings import Settings
-from anydocs.sources import is_web_url
 
 
 class Previous:
@@ -40,7 +43,7 @@ class Previous:
         if self.remote:
             self.remote.close()
 
-    def fetch_packed(self, entry: Entry, out: Path) -> None:
+    def fetch_packed(self, entry: PackedEntry, out: Path) -> None:
         """Put the source's packed file into `out`. Raises ReleaseError or OSError."""
         packed = out / entry.packed.name
         try:
@@ -55,16 +58,17 @@ class Previous:
             shutil.copyfile(self.folder / entry.packed.name, draft)
             verify(draft, entry.packed)
 
-    def restore(self, entry: Entry, out: Path) -> Index:
-        """Put both of the source's files into `out`, and open it. Raises AnydocsError or OSError."""
+    def restore(self, entry: PackedEntry, out: Path, watcher: Watcher) -> PackedEntry:
+        """Put both of the source's files into `out`, in today's format. Raises AnydocsError or OSError."""
         self.fetch_packed(entry, out)
-        try:
-            index = Index(out / entry.index_name)
-            index.check()
-        except DamagedIndexError:
-            unpack(out / entry.packed.name, entry, out / entry.index_name)
-            return Index(out / entry.index_name)
-        return index
+        file = out / entry.index.name
+        if not (entry.index.sha256 and entry.index.matches(file)):
+            unpack(out / entry.packed.name, entry, file)
+        if entry.summary.format == FORMAT:
+            return entry
+        converted = upgrade(Conversion(entry.unpacked, file, out), watcher).entry
+        assert converted
+        return PackedEntry.of(converted, pack(out / converted.index.name))
 
 
 def _refuse_other_machines(host: str) -> None:

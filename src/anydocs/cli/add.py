@@ -8,7 +8,9 @@ from typing import Any
 import click
 
 from anydocs import files
-from anydocs.builder.build import Options, build
+from anydocs.api.library import Library
+from anydocs.catalog.recipes import catalogue
+from anydocs.catalog.spec import Source, dump_source, make_source
 from anydocs.cli.common import TROUBLE, Command
 from anydocs.cli.progress import ProgressDisplay
 from anydocs.cli.update import update_now
@@ -16,12 +18,11 @@ from anydocs.errors import ConfigError
 from anydocs.ingest.detect import detect
 from anydocs.ingest.detect.traits import expected_pages
 from anydocs.ingest.strategies import ingest
-from anydocs.library import own
-from anydocs.library.builds import provide_model
-from anydocs.library.library import Library
-from anydocs.library.stock import LOCAL, RELEASE, catalogue
 from anydocs.settings import Settings
-from anydocs.sources import Source, dump_source, make_source
+from anydocs.sync import own
+from anydocs.sync.providers.local import LocalProvider
+from anydocs.sync.providers.model import model_for_build
+from anydocs.sync.providers.release import ReleaseProvider
 from anydocs.text.markup import printable
 from anydocs.text.page import RawPage
 
@@ -58,9 +59,9 @@ def add(where: str, no_vectors: bool, only_print: bool, **options: Any) -> None:
     settings = Settings.from_environ()
     library = Library(settings.without_scope())
     where, given = where.strip(), _given(options)
-    held = library.stock().known.get(where.lower())
+    known = library.registry.inventory().known.get(where.lower())
     given |= {"vectors": False} if no_vectors else {}
-    if held and held.origin in (RELEASE, LOCAL):
+    if known and known.key.origin in (ReleaseProvider.origin, LocalProvider.origin):
         if not given:
             _add_listed(library, where.lower(), only_print)
             return
@@ -68,22 +69,24 @@ def add(where: str, no_vectors: bool, only_print: bool, **options: Any) -> None:
             raise ConfigError(f"{where} comes ready-made from the release, so it takes no options.")
     make_source({"id": "any", "strategy": "folder", "entry": "."} | given, where="The options")  # before any fetching
     if not only_print and "id" in given:
-        _check_free(library, given["id"].strip().lower())
+        own.check_free(library.registry, given["id"].strip().lower())
     source = _source(library, where, given, only_print)
     if only_print:
         click.echo(dump_source(_counted(source, settings)), nl=False)
         return
-    _check_free(library, source.id)
+    own.check_free(library.registry, source.id)
     click.echo(f"Chose:\n{''.join(f'  {line}' for line in dump_source(source).splitlines(keepends=True))}", nl=False)
     with ProgressDisplay() as display:
-        vectors = not no_vectors and provide_model(library, display.downloading)
-        (report,) = build(
-            [source], Options(library.places.own_build, vectors=vectors, publishable=False), settings, display
+        file = own.add_source(
+            library.registry,
+            source,
+            model=model_for_build(settings, display) if source.vectors else None,
+            watcher=display,
+            finish=lambda entry: _with_count(source, entry.summary.pages),
         )
-    if report.error or not report.entry:
+    if file is None:
         click.echo("Nothing was added.", err=True)
         sys.exit(TROUBLE)
-    file = own.save_source(library, _with_count(source, report.entry.summary.pages))
     click.echo(f"Added {source.id}, described in {file}\nTry: anydocs search --source {source.id} 'your question'")
     click.echo("A project whose ANYDOCS_SOURCES is set sees it once that names it: `anydocs setup --sources`.")
 
@@ -102,21 +105,14 @@ def _source(library: Library, where: str, given: dict[str, Any], only_print: boo
     if (
         not only_print
         and "id" not in given
-        and own.is_taken(library, keys["id"])
-        and not own.source_file(library, keys["id"])
+        and own.is_taken(library.registry, keys["id"])
+        and not own.source_file(library.registry, keys["id"])
     ):
         remarks.append(f"The id {keys['id']} belongs to a source that anydocs ships; --id chooses another.")
         keys["id"] += "-own"
     for remark in remarks:
         click.echo(printable(remark), err=True)
     return make_source(keys, where=where)
-
-
-def _check_free(library: Library, source_id: str) -> None:
-    if own.is_taken(library, source_id):
-        raise ConfigError(
-            f"The id {source_id!r} is taken. Choose another with --id, or first `anydocs remove {source_id}`."
-        )
 
 
 def _counted(source: Source, settings: Settings) -> Source:
@@ -142,8 +138,8 @@ def _add_listed(library: Library, source_id: str, only_print: bool) -> None:
             raise ConfigError(f"{source_id} comes from the release, which does not carry its YAML.")
         click.echo(dump_source(catalogue()[source_id]), nl=False)
         return
-    if source_id in library.stock().default:
+    if own.is_taken(library.registry, source_id):
         raise ConfigError(f"The id {source_id!r} is taken: that source is served already.")
     update_now(Library(library.settings, also=[source_id]), only=(source_id,))
-    files.write_text(library.places.enabled / source_id, "")
+    files.write_text(library.settings.enabled_dir / source_id, "")
     click.echo(f"Added {source_id}.")

@@ -9,11 +9,11 @@ import click
 
 from anydocs.builder.build import Options, build
 from anydocs.builder.report import Report
+from anydocs.catalog.spec import load_sources
 from anydocs.cli.common import HELP_OPTIONS, Command
 from anydocs.cli.progress import ProgressDisplay
 from anydocs.errors import ConfigError
 from anydocs.settings import Settings, checkout_root, packaged
-from anydocs.sources import load_sources
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 

@@ -22,7 +22,7 @@ def grep(pattern: str, source: str, ignore_case: bool, prefix: str, part: int, a
       anydocs grep 'ANYDOCS_[A-Z]+' --source anydocs
       anydocs grep -- '--max-\\w+'
     """
-    snapshot = open_sources(source)
-    from anydocs.replies.grep import grep_docs
+    with open_sources(source) as snapshot:
+        from anydocs.replies.grep import grep_docs
 
-    show(grep_docs(snapshot, pattern, source, ignore_case, prefix, part), as_json)
+        show(grep_docs(snapshot, pattern, source, ignore_case, prefix, part), as_json)

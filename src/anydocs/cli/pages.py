@@ -24,7 +24,7 @@ def pages(where: str, source: str, prefix: str, part: int, as_json: bool) -> Non
     named, _, below = (f"{source}/{where}" if source else where).partition("/")
     if prefix and below and prefix != below:
         raise click.UsageError(f"The prefix is given twice, as {below!r} and {prefix!r}. Give one.")
-    snapshot = open_sources(named)
-    from anydocs.replies.listings import list_pages
+    with open_sources(named) as snapshot:
+        from anydocs.replies.listings import list_pages
 
-    show(list_pages(snapshot, named, prefix or below, part), as_json)
+        show(list_pages(snapshot, named, prefix or below, part), as_json)

@@ -19,7 +19,8 @@ _NOTES_SHOWN = 20
 
 
 class ProgressDisplay:
-    def __init__(self, *, quiet: bool = False) -> None:
+    def __init__(self, *, quiet: bool = False, summaries: bool = True) -> None:
+        self._summaries = summaries and not quiet
         self._quiet = quiet
         self._bar: Progress | None = None
         self._task = ""
@@ -42,24 +43,22 @@ class ProgressDisplay:
             self._last_line = time.monotonic()
             click.echo(f"{task}, {done:,} of {total:,}" if total else task, err=True)
 
-    def downloading(self, name: str, done: int, size: int) -> None:
-        self.step(name, "downloading", done, size)
-
     def finished(self, report: "Report") -> None:
         self._clear()
-        if self._quiet:
+        if not self._summaries:
             return
         if report.error or not report.entry:
             kept = " Its last good index is kept." if report.entry else ""
-            click.secho(printable(f"{report.id}: FAILED: {report.error}.{kept}"), fg="red", err=True)
+            click.secho(printable(f"{report.id}: FAILED: {report.error.rstrip('.')}.{kept}"), fg="red", err=True)
         else:
             summary = report.entry.summary
-            click.echo(
-                f"{click.style(report.id, fg='green', bold=True)}: {summary.pages:,} pages "
-                f"({report.changes}), "
-                f"{summary.passages:,} passages{'' if summary.vectors else ', words only'}, "
-                f"{report.entry.packed.size / 1e6:.1f} MB packed, {report.seconds:.1f} s"
-            )
+            facts = [report.headline, f"{summary.passages:,} passages"]
+            if not summary.vectors:
+                facts.append("words only")
+            facts.append(f"{report.entry.index.size / 1e6:.1f} MB")
+            if report.seconds:
+                facts.append(f"{report.seconds:.1f} s")
+            click.echo(f"{click.style(report.id, fg='green', bold=True)}: {', '.join(facts)}")
         for note in report.notes[:_NOTES_SHOWN]:
             click.echo(f"  {printable(note)}")
         if len(report.notes) > _NOTES_SHOWN:

@@ -22,7 +22,7 @@ def read(path: str, source: str, section: str, query: str, part: int, as_json: b
       anydocs read anydocs/tools#read_doc
       anydocs read claude-code/env-vars --section BASH_DEFAULT_TIMEOUT_MS
     """
-    snapshot = open_sources(source or path.partition("/")[0], guessed=not source)
-    from anydocs.replies.read import read_doc
+    with open_sources(source or path.partition("/")[0], guessed=not source) as snapshot:
+        from anydocs.replies.read import read_doc
 
-    show(read_doc(snapshot, path, source, section, part, query), as_json)
+        show(read_doc(snapshot, path, source, section, part, query), as_json)

@@ -4,13 +4,11 @@ import shutil
 
 import click
 
-from anydocs.builder.build import editing
 from anydocs.cli.common import Command
 from anydocs.errors import ConfigError
-from anydocs.library import own
-from anydocs.library.library import Library
-from anydocs.library.stock import OWN
 from anydocs.settings import SOURCE_ID, Settings
+from anydocs.sync import own
+from anydocs.sync.registry import Registry
 
 
 @click.command(cls=Command)
@@ -23,21 +21,21 @@ def remove(source_id: str, purge: bool) -> None:
     Examples:
       anydocs remove handbook
     """
-    library = Library(Settings.from_environ().without_scope())
-    places, name = library.places, source_id.strip().lower()
-    file = own.source_file(library, name)
-    documents = places.documents / name
-    if not SOURCE_ID.fullmatch(name) or not (
-        file or (places.enabled / name).is_file() or (purge and documents.is_dir())
-    ):
-        added = [n for n, held in library.scope().items() if held.origin == OWN or (places.enabled / n).is_file()]
+    settings = Settings.from_environ().without_scope()
+    registry, name = Registry(settings), source_id.strip().lower()
+    enabled, documents = settings.enabled_dir / name, settings.documents_dir / name
+    is_own = own.source_file(registry, name) is not None
+    if not SOURCE_ID.fullmatch(name) or not (is_own or enabled.is_file() or (purge and documents.is_dir())):
+        scope = registry.inventory().scope
+        added = [other for other in scope if scope[other].private or (settings.enabled_dir / other).is_file()]
         raise ConfigError(
             f"You added no source {source_id!r}. Yours are: {', '.join(added) or 'none'}. "
             "ANYDOCS_SOURCES chooses among the others."
         )
-    (file or places.enabled / name).unlink(missing_ok=True)
-    with editing(places.own_build) as manifest:
-        manifest.entries.pop(name, None)
+    if is_own:
+        own.remove_source(registry, name)
+    else:
+        enabled.unlink(missing_ok=True)
     if purge and documents.is_dir():
         shutil.rmtree(documents)
     kept = f" Its ingested text is kept in {documents}; --purge deletes it." if documents.is_dir() else ""

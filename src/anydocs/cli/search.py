@@ -27,7 +27,7 @@ def search(
       anydocs search BASH_DEFAULT_TIMEOUT_MS --source claude-code
       anydocs search "add my own docs" --source anydocs
     """
-    snapshot = open_sources(source, embeds=True)
-    from anydocs.replies.search import search_docs
+    with open_sources(source, embeds=True) as snapshot:
+        from anydocs.replies.search import search_docs
 
-    show(search_docs(snapshot, " ".join(query), source, limit, code, version, locale, tag), as_json)
+        show(search_docs(snapshot, " ".join(query), source, limit, code, version, locale, tag), as_json)

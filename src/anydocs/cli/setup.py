@@ -7,13 +7,11 @@ from pathlib import Path
 
 import click
 
+from anydocs.api.library import Library
 from anydocs.cli.common import Command
 from anydocs.cli.update import update_now
 from anydocs.clients.known import CLIENTS, clients_in_use
 from anydocs.clients.plan import plan_setup
-from anydocs.errors import ReleaseError
-from anydocs.library.library import Library
-from anydocs.library.refresh import Refresher
 from anydocs.settings import Settings, split_names
 
 
@@ -36,16 +34,14 @@ def setup(names: tuple[str, ...], sources: str, dry_run: bool, yes: bool) -> Non
     project = Path.cwd()
     clients = [CLIENTS[name] for name in dict.fromkeys(names)] or clients_in_use(project)
     library = Library(settings)
-    if library.release and not settings.offline:
-        with suppress(ReleaseError):  # so that only what the release has is proposed
-            library.look_up_release()
+    library.look_up_release()  # so that only what the release has is proposed
     plan = plan_setup(project, clients, library, split_names(sources))
     click.echo(f"Clients: {', '.join(client.name for client in clients)}")
     click.echo(f"Sources: {', '.join(plan.sources) or 'the default ones'}")
     click.echo("".join(f"{remark}\n" for remark in plan.remarks), nl=False)
-    known = tuple(name for name in plan.sources if name in library.stock().known)
+    known = tuple(name for name in plan.sources if name in library.registry.inventory().known)
     served = Library(replace(settings, sources=known))
-    missing = tuple(Refresher(served).missing()) if known or not plan.sources else ()
+    missing = served.registry.inventory().missing if known or not plan.sources else ()
     if missing:
         click.echo(f"To fetch: {', '.join(missing)}")
     if dry_run:
@@ -64,5 +60,5 @@ def setup(names: tuple[str, ...], sources: str, dry_run: bool, yes: bool) -> Non
         return
     with suppress(SystemExit):  # the entry is sound, and its server goes on trying
         update_now(served, only=missing if plan.sources else ())
-    if missing := tuple(Refresher(served).missing()):
+    if missing := served.registry.inventory().missing:
         click.echo(f"Not here yet, and so not searchable: {', '.join(missing)}. `anydocs doctor` says why.", err=True)

@@ -2,10 +2,10 @@
 
 import click
 
+from anydocs.api.library import Library
 from anydocs.cli.ask import open_sources
 from anydocs.cli.common import Command
 from anydocs.cli.show import json_option, show
-from anydocs.library.library import Library
 from anydocs.settings import Settings
 
 
@@ -23,5 +23,9 @@ def sources(everything: bool, as_json: bool) -> None:
     from anydocs.replies.listings import list_sources
 
     settings = Settings.from_environ()
-    snapshot = Library(settings, also=Library(settings).stock().known).snapshot() if everything else open_sources()
-    show(list_sources(snapshot), as_json)
+    if everything:
+        known = Library(settings).registry.inventory().known
+        show(list_sources(Library(settings, also=known).snapshot()), as_json)
+        return
+    with open_sources() as snapshot:
+        show(list_sources(snapshot), as_json)

@@ -17,15 +17,18 @@ from mcp import Client, StdioServerParameters
 from mcp.types import TextContent
 
 from anydocs import embedding
+from anydocs.api.library import Library
 from anydocs.clients.editor import Editor
 from anydocs.clients.known import CLIENTS, command_of, dig
 from anydocs.errors import AnydocsError, ConfigError, DamagedIndexError, ReleaseError
-from anydocs.library.library import Library
-from anydocs.library.stock import BUILD, RELEASE, Held
 from anydocs.process import module_command
+from anydocs.release.listing import find_listing
 from anydocs.release.manifest import FormatError
-from anydocs.release.remote import MissingError, Remote
+from anydocs.release.remote import MissingError
 from anydocs.settings import Settings, split_names
+from anydocs.sync.providers.build_folder import BuildFolderProvider
+from anydocs.sync.providers.release import ReleaseProvider
+from anydocs.sync.source import KnownSource
 
 OK, WARNING, FAULT = "ok", "warn", "FAULT"
 _RELEASE_SECONDS = 5
@@ -47,12 +50,14 @@ def diagnose() -> Iterator[Finding]:
     except AnydocsError as error:
         yield Finding(FAULT, "settings", str(error), "Correct that variable, or unset it.")
         return
-    yield Finding(OK, "folders", f"cache in {library.settings.cache_dir}; your sources in {library.places.own_sources}")
+    yield Finding(
+        OK, "folders", f"cache in {library.settings.cache_dir}; your sources in {library.settings.own_sources_dir}"
+    )
     yield _release(library)
-    for name, cause in library.stock().errors.items():
+    for name, cause in library.registry.inventory().errors.items():
         yield Finding(FAULT, name, cause, f"Correct the file, or run `anydocs remove {name}`.")
-    for held in library.scope().values():
-        yield _source(library, held)
+    for source in library.scope().values():
+        yield _source(library, source)
     yield _model(library)
     yield from _entries(Path.cwd(), library)
     yield anyio.run(_handshake, library)
@@ -70,7 +75,7 @@ def _sqlite() -> Finding:
 
 
 def _release(library: Library) -> Finding:
-    settings, release = library.settings, library.release
+    settings, release = library.settings, find_listing(library.settings)
     if settings.index:
         return Finding(OK, "release", f"none; ANYDOCS_INDEX is {settings.index}")
     if release is None:
@@ -82,7 +87,7 @@ def _release(library: Library) -> Finding:
     if settings.offline:
         return Finding(OK, "release", f"{release.url}, {checked}; not asked now, as ANYDOCS_OFFLINE is set")
     try:
-        with closing(Remote(release.url, token=settings.github_token, timeout=_RELEASE_SECONDS)) as remote:
+        with closing(release.remote(timeout=_RELEASE_SECONDS)) as remote:
             manifest = remote.manifest()
     except ReleaseError as error:
         step = {
@@ -90,11 +95,9 @@ def _release(library: Library) -> Finding:
             FormatError: "Upgrade anydocs, or rebuild the release with this version.",
         }.get(type(error), "Check the network, HTTPS_PROXY and the system's certificates.")
         return Finding(WARNING, "release", f"{error} It was {checked}.", step)
-    newer = [
-        n
-        for n, e in release.entries().items()
-        if n in library.scope() and manifest.entries.get(n, e).packed != e.packed
-    ]
+    served = library.registry.inventory().scope.values()
+    held = {s.id: s.pointer.fingerprint for s in served if s.pointer and s.key.origin == ReleaseProvider.origin}
+    newer = [name for name, entry in manifest.entries.items() if name in held and held[name] != entry.fingerprint]
     if newer:
         return Finding(
             WARNING, "release", f"{release.url} has newer docs for {', '.join(newer)}", "Run `anydocs update`."
@@ -102,20 +105,24 @@ def _release(library: Library) -> Finding:
     return Finding(OK, "release", f"{release.url} has {len(manifest.entries)} sources; {checked}")
 
 
-def _source(library: Library, held: Held) -> Finding:
-    name = held.summary.id
-    step = f"Run `anydocs-build --only {name}`." if held.origin == BUILD else f"Run `anydocs update {name}`."
-    if not held.ready:
-        cause = "not downloaded yet" if held.origin == RELEASE else "not built yet"
+def _source(library: Library, source: KnownSource) -> Finding:
+    name, origin = source.id, source.key.origin
+    step = f"Run `anydocs update {name}`."
+    if source.pointer is None or source.file is None:
+        cause = "not downloaded yet" if origin == ReleaseProvider.origin else "not built yet"
         return Finding(FAULT, name, cause, ("Unset ANYDOCS_OFFLINE. " if library.settings.offline else "") + step)
+    if origin == BuildFolderProvider.origin:
+        step = f"Run `anydocs-build --only {name}`."
     try:
-        index = library.open(held)
-        index.check()
-    except DamagedIndexError as error:
+        if not source.pointer.entry.index.matches(source.file):
+            return Finding(FAULT, name, f"{source.file} has been altered: it does not match its hash", step)
+        library.snapshot().open_index(name)
+    except (AnydocsError, OSError) as error:
         return Finding(FAULT, name, str(error), step)
-    age = (datetime.now(UTC) - datetime.fromisoformat(index.summary.changed_at)).total_seconds()
-    kind = "words and vectors" if index.summary.vectors else "words only"
-    return Finding(OK, name, f"{held.origin}; {index.summary.pages:,} pages, {kind}, changed {_ago(age)}; {index.file}")
+    age = (datetime.now(UTC) - datetime.fromisoformat(source.label.changed_at)).total_seconds()
+    kind = "words and vectors" if source.summary.vectors else "words only"
+    title = library.registry.providers[origin].title
+    return Finding(OK, name, f"{title}; {source.summary.pages:,} pages, {kind}, changed {_ago(age)}; {source.file}")
 
 
 def _model(library: Library) -> Finding:
@@ -123,9 +130,9 @@ def _model(library: Library) -> Finding:
         return Finding(
             WARNING, "model", "onnxruntime is not installed, so search runs on words alone", "Use Python 3.11 to 3.14."
         )
-    if not any(held.summary.vectors for held in library.scope().values()):
+    if not any(source.summary.vectors for source in library.scope().values()):
         return Finding(OK, "model", "not needed, as no source here has vectors")
-    if (embedder := library.embedder()) is None:
+    if (embedder := library.files.embedder()) is None:
         return Finding(FAULT, "model", "missing, so search runs on words alone", "Run `anydocs update`.")
     try:
         embedder.embed("a test")
@@ -147,7 +154,11 @@ def _entries(project: Path, library: Library) -> Iterator[Finding]:
         if not (command := command_of(entry)):
             continue
         scope = str(dig(entry, (client.environment_key,)).get("ANYDOCS_SOURCES", ""))
-        unknown = [source for source in split_names(scope) if source not in library.stock().known and "$" not in source]
+        unknown = [
+            source
+            for source in split_names(scope)
+            if source not in library.registry.inventory().known and "$" not in source
+        ]
         if not shutil.which(command[0]):
             yield Finding(FAULT, client.name, f"{name} runs {command[0]}, which is not on this machine", step)
         elif unknown:
@@ -158,18 +169,18 @@ def _entries(project: Path, library: Library) -> Iterator[Finding]:
 
 
 async def _handshake(library: Library) -> Finding:
-    ready = [held for held in library.scope().values() if held.ready]
+    ready = [source for source in library.scope().values() if source.ready]
     environ = {**library.settings.environ, "ANYDOCS_OFFLINE": "1"}  # a check must not set off a download
     program, *arguments = module_command()
     server = StdioServerParameters(command=program, args=arguments, env=environ)
     started = time.perf_counter()
     try:
-        query = library.open(ready[0]).page(0).title if ready else "install"
+        query = library.snapshot().open_index(ready[0].id).page(0).title if ready else "install"
         with anyio.fail_after(_HANDSHAKE_SECONDS):
             async with Client(server) as client:
                 tools = (await client.list_tools()).tools
                 result = await client.call_tool(
-                    "search_docs", {"query": query} | ({"source": ready[0].summary.id} if ready else {})
+                    "search_docs", {"query": query} | ({"source": ready[0].id} if ready else {})
                 )
     except Exception as error:
         return Finding(

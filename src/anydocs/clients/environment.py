@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from anydocs.catalog.spec import Source
 from anydocs.settings import Settings
-from anydocs.sources import Source
 from anydocs.url_secrets import VARIABLE
 
 PATHS = ("ANYDOCS_INDEX", "ANYDOCS_HOME", "ANYDOCS_MODEL")

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from anydocs.api.library import Library
 from anydocs.clients import environment
 from anydocs.clients.editor import Edit, Editor
 from anydocs.clients.known import OPENCODE_2_SERVERS, Client, command_of, dig
 from anydocs.clients.launch import is_machine_path, runs_anydocs, server_command
 from anydocs.clients.scope import Scope, choose_scope
 from anydocs.errors import ConfigError
-from anydocs.library.library import Library
 from anydocs.settings import SOURCE_ID, Settings, split_names
 
 RULE = (
@@ -33,10 +33,10 @@ def plan_setup(project: Path, clients: Sequence[Client], library: Library, asked
     """Raises ConfigError for a file that cannot be parsed, or if `asked` has a source that nobody knows."""
     editor = Editor(project)
     named = [name for client in clients for name in _named_sources(editor, client)]
-    known = library.stock().known
+    known = library.registry.inventory().known
     if unknown := [name for name in asked if name not in known and name not in named]:
         valid = ", ".join(sorted(known))
-        cause = library.stock().errors.get(unknown[0]) or f"The valid ids are: {valid}."
+        cause = library.registry.inventory().errors.get(unknown[0]) or f"The valid ids are: {valid}."
         raise ConfigError(f"--sources names {', '.join(map(repr, unknown))}, which is no source. {cause}")
     files = [client.config_file(project) for client in clients]
     scope = choose_scope(project, library, asked=asked, named=named, planned_files=files)

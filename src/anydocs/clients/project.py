@@ -9,9 +9,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from anydocs.catalog.spec import Source
 from anydocs.clients.known import dig
 from anydocs.ingest.content import decode
-from anydocs.sources import Source
 
 
 def proposed_sources(project: Path, sources: Iterable[Source], *, planned_files: Collection[str]) -> list[str]:

@@ -4,10 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
+from anydocs.api.library import Library
+from anydocs.catalog.recipes import catalogue
+from anydocs.catalog.spec import Source, load_sources
 from anydocs.clients.project import proposed_sources
-from anydocs.library.library import Library
-from anydocs.library.stock import OWN, RELEASE, catalogue
-from anydocs.sources import Source, load_sources
+from anydocs.release.listing import find_listing
+from anydocs.sync.providers.release import ReleaseProvider
 
 
 @dataclass(frozen=True)
@@ -21,15 +23,15 @@ def choose_scope(
     project: Path, library: Library, *, asked: tuple[str, ...], named: list[str], planned_files: Collection[str]
 ) -> Scope:
     """`asked` is from the command line and decides outright. `named` is what the entries have already."""
-    stock = library.stock()
-    own = load_sources(library.places.own_sources)[0]
+    known = library.registry.inventory().known
+    own = load_sources(library.settings.own_sources_dir)[0]
     names = asked or tuple(dict.fromkeys(named + _proposed(project, library, own, planned_files)))
     if names and not asked:
         names = tuple(dict.fromkeys([*names, *_public_additions(library)]))
     remarks = []
-    if lacking := [name for name in names if name not in stock.known]:
+    if lacking := [name for name in names if name not in known]:
         remarks.append(f"Kept, though this machine has no such source: {', '.join(lacking)}. `anydocs add` makes one.")
-    private = [name for name in stock.default if name not in catalogue() or name in own]
+    private = [name for name in library.registry.added_ids() if name not in catalogue() or name in own]
     if names and (left_out := [name for name in private if name not in names]):
         remarks.append(
             f"Left out, as nothing ties them to this project: {', '.join(left_out)}. "
@@ -41,8 +43,9 @@ def choose_scope(
 def _proposed(project: Path, library: Library, own: dict[str, Source], planned_files: Collection[str]) -> list[str]:
     if library.settings.index:  # it is served whole, and what it holds is this machine's business
         return []
-    manifest = library.release.manifest() if library.release else None
-    known = library.stock().known
+    listing = find_listing(library.settings)
+    manifest = listing.manifest() if listing else None
+    known = library.registry.inventory().known
     available = [
         source
         for name, source in catalogue().items()
@@ -61,11 +64,11 @@ def _lies_in(project: Path, source: Source) -> bool:
 
 def _public_additions(library: Library) -> list[str]:
     """What no dependency could propose: the catalogue's sources that the user added, and an open release's extras."""
-    stock = library.stock()
+    known = library.registry.inventory().known
 
     def is_public_addition(name: str) -> bool:
         if name in catalogue():
-            return stock.known[name].origin == OWN or (library.places.enabled / name).exists()
-        return stock.known[name].origin == RELEASE and not library.settings.github_token
+            return known[name].private or (library.settings.enabled_dir / name).exists()
+        return known[name].key.origin == ReleaseProvider.origin and not library.settings.github_token
 
-    return [name for name in stock.default if is_public_addition(name)]
+    return [name for name in library.registry.added_ids() if is_public_addition(name)]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
-from anydocs.sources import Source
+from anydocs.catalog.spec import Source
 from anydocs.text.links import loose_key, make_ref, page_key, rewrite_links
 from anydocs.text.page import Page
 

@@ -5,11 +5,11 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from anydocs.embedding import MODEL_FILES
+from anydocs.catalog.spec import Source
+from anydocs.embedding import MODEL_ID
 from anydocs.errors import IngestError
 from anydocs.index.crosslinks import Crosslinks, Inbound
-from anydocs.index.summary import FORMAT
-from anydocs.sources import Source
+from anydocs.index.summary import FORMAT, indexer_id
 from anydocs.text import words
 from anydocs.text.editions import Editions, read_editions
 from anydocs.text.page import Page
@@ -41,8 +41,8 @@ def draft_index(source: Source, pages: Iterable[Page], *, vectors: bool, passage
     ):
         if wanted and found and wanted not in found:
             raise IngestError(f"`{key}` is {wanted!r}, but its pages have only {', '.join(found)}")
-    model = [file.sha256 for file in MODEL_FILES] if vectors else None
-    digest = hashlib.sha256(json.dumps([FORMAT, source.model_dump(mode="json"), words.SETTINGS, model]).encode())
+    model = MODEL_ID if vectors else ""
+    digest = hashlib.sha256(json.dumps([FORMAT, indexer_id(), words.SETTINGS, model]).encode())
     for page, edition in zip(ordered, editions.pages, strict=True):
         outline = [(section.level, section.heading, section.anchor, section.aliases) for section in page.sections]
         cuts = [[(p.text, p.variant) for p in split_passages(section.text, passage_size)] for section in page.sections]

@@ -16,6 +16,8 @@ from urllib.parse import quote
 import numpy as np
 from numpy.typing import NDArray
 
+from anydocs import records
+from anydocs.catalog.label import Label
 from anydocs.errors import DamagedIndexError
 from anydocs.index import schema
 from anydocs.index.summary import FORMAT, Summary
@@ -85,9 +87,9 @@ def read_only_uri(file: PurePath) -> str:
 class Index:
     """May be used from any thread. Every method raises DamagedIndexError if the file cannot be read."""
 
-    def __init__(self, file: Path, *, on_damage: Callable[[], None] | None = None) -> None:
+    def __init__(self, file: Path, label: Label) -> None:
         self.file = file
-        self._on_damage = on_damage
+        self.label = label
         self._lock = threading.Lock()
         try:
             self._db = sqlite3.connect(read_only_uri(file.absolute()), uri=True, check_same_thread=False)
@@ -305,7 +307,7 @@ class Index:
         if meta.get("format") != FORMAT:
             raise self._damaged(f"it has format {meta.get('format')}, and this version of anydocs reads {FORMAT}")
         try:
-            return Summary.from_json(json.loads(meta["summary"]))
+            return records.from_json(Summary, json.loads(meta["summary"]))
         except (KeyError, TypeError, ValueError) as error:
             raise self._damaged(error) from error
 
@@ -329,6 +331,6 @@ class Index:
             raise self._damaged(error) from error
 
     def _damaged(self, cause: object) -> DamagedIndexError:
-        if self._on_damage:
-            self._on_damage()
-        return DamagedIndexError(f"The index {self.file} cannot be read: {cause}. It must be fetched or built again.")
+        return DamagedIndexError(
+            f"The index {self.file} cannot be read: {cause}. It must be fetched or built again.", self.file
+        )

@@ -1,37 +1,38 @@
-"""What is known of a source without opening its index."""
+"""What an index says of itself. It knows neither its source's id nor any path of the machine that made it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any, Self
+import hashlib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
-FORMAT = 1
+from anydocs.embedding import MODEL_ID
+
+FORMAT = 2
+_INDEXER_PACKAGES = ("text", "ingest", "index")
 
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """Stored in the index and repeated in the manifest. Before a first download only the YAML's part is filled."""
+    """Stored in the index, and repeated in its entry so that it is known without opening the file."""
 
-    id: str
-    title: str
-    tags: tuple[str, ...] = ()
-    aliases: tuple[str, ...] = ()
-    base_url: str = ""
-    optional: bool = False
     pages: int = 0
     passages: int = 0
     versions: tuple[str, ...] = ()  # the current one first
     locales: tuple[str, ...] = ()  # the default one first
-    vectors: bool = False
-    digest: str = ""
-    changed_at: str = ""  # ISO 8601, UTC
+    digest: str = ""  # of all that decided its content
+    model: str = ""  # that made its vectors; empty for words only
+    indexer: str = ""  # the code that made it
+    format: int = FORMAT
 
-    @classmethod
-    def from_json(cls, values: Mapping[str, Any]) -> Self:
-        """Other keys are ignored. Raises TypeError for a missing key or a value of the wrong type."""
-        known = {field.name: field.default for field in fields(cls)} | {"id": "", "title": ""}
-        found = {name: tuple(v) if isinstance(v := values[name], list) else v for name in known if name in values}
-        for name, value in found.items():
-            texts = not isinstance(value, tuple) or all(isinstance(item, str) for item in value)
-            if type(value) is not type(known[name]) or not texts:
-                raise TypeError(f"{name} is {value!r}")
-        return cls(**found)  # type: ignore[arg-type]
+    @property
+    def vectors(self) -> bool:
+        """Those of another model are of no use."""
+        return self.model == MODEL_ID
+
+
+@cache
+def indexer_id() -> str:
+    """A hash of the code from a file to its index, so that a fix to it reaches users with no new format."""
+    package = Path(__file__).resolve().parents[1]
+    modules = sorted(file for part in _INDEXER_PACKAGES for file in (package / part).rglob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in modules)).hexdigest()[:16]

@@ -5,20 +5,19 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict, replace
-from datetime import UTC, datetime
 from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 
-from anydocs.embedding import Embedder
+from anydocs.embedding import MODEL_ID, Embedder
 from anydocs.errors import IngestError
 from anydocs.index import schema
 from anydocs.index.draft import Draft
 from anydocs.index.meanings import embed_index
 from anydocs.index.postings import Postings, context_marks
 from anydocs.index.reader import Index
-from anydocs.index.summary import FORMAT, Summary
+from anydocs.index.summary import FORMAT, Summary, indexer_id
 from anydocs.text.editions import is_news
 from anydocs.text.links import page_key
 from anydocs.text.passages import split_passages
@@ -30,7 +29,6 @@ def write_index(
     *,
     embedder: Embedder | None,
     previous: Index | None = None,
-    changed_at: str = "",
     progress: Callable[[int, int], None] | None = None,
 ) -> Summary:
     """Write `file`, which the caller moves into place. Raises IngestError when it cannot be written."""
@@ -40,14 +38,14 @@ def write_index(
     try:
         with closing(sqlite3.connect(file)) as db:
             db.executescript("pragma journal_mode = off; pragma synchronous = off;" + schema.TABLES)
-            summary = _summary(draft, _write_text(db, draft), changed_at)
+            summary = _summary(draft, _write_text(db, draft))
             _write_trigrams(db)
             _write_summary(db, summary)
             if embedder and draft.vectors:
-                with closing(Index(file)) as words_only:
+                with closing(Index(file, draft.source.label)) as words_only:
                     vectors = embed_index(words_only, embedder, previous, progress)
                 _write_arrays(db, **{name: found.to_bytes() for name, found in vectors.items()})
-                summary = replace(summary, vectors=True)
+                summary = replace(summary, model=MODEL_ID)
                 _write_summary(db, summary)
             db.execute("vacuum")
     except sqlite3.Error as error:
@@ -55,20 +53,14 @@ def write_index(
     return summary
 
 
-def _summary(draft: Draft, passages: int, changed_at: str) -> Summary:
+def _summary(draft: Draft, passages: int) -> Summary:
     return Summary(
-        id=draft.source.id,
-        title=draft.source.title,
-        tags=tuple(draft.source.tags),
-        aliases=tuple(draft.source.aliases),
-        base_url=draft.source.base_url,
-        optional=draft.source.optional,
         pages=len(draft.pages),
         passages=passages,
         versions=draft.editions.versions,
         locales=draft.editions.locales,
         digest=draft.digest,
-        changed_at=changed_at or datetime.now(UTC).isoformat(timespec="seconds"),
+        indexer=indexer_id(),
     )
 
 

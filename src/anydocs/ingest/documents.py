@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 from urllib.parse import quote
 
+from anydocs.catalog.spec import Source, is_web_url
 from anydocs.ingest import limits
 from anydocs.ingest.content import decode
 from anydocs.ingest.html_content import WebPage, read_html
 from anydocs.ingest.locations import MAX_PATH_CHARS
 from anydocs.ingest.outcomes import Failed, Gone
 from anydocs.ingest.text_formats import from_asciidoc, from_rst
-from anydocs.sources import Source, is_web_url
 from anydocs.text.front_matter import split_front_matter
 from anydocs.text.markup import printable
 from anydocs.text.page import NO_VALIDATORS, RawPage, Validators

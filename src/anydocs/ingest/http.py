@@ -17,13 +17,13 @@ import httpx
 from protego import Protego
 
 from anydocs import net
+from anydocs.catalog.spec import is_web_url
 from anydocs.deadlines import Allowance
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.addresses import AddressGuard, Resolver, resolve
 from anydocs.ingest.content import decode, is_html
 from anydocs.ingest.variables import UrlVariables
-from anydocs.sources import is_web_url
 from anydocs.text.page import NO_VALIDATORS, Validators
 from anydocs.url_secrets import redacted, without_secrets
 

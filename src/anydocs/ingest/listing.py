@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from anydocs.catalog.spec import Source, folder_of, is_web_url
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.exports import is_export
@@ -12,7 +13,6 @@ from anydocs.ingest.llms_txt import Link, read_links, read_title
 from anydocs.ingest.locations import Location, locate
 from anydocs.ingest.outcomes import Notice
 from anydocs.ingest.sitemap import is_sitemap, read_sitemap
-from anydocs.sources import Source, folder_of, is_web_url
 from anydocs.text.editions import is_locale
 
 _INDEX = re.compile(r"/_llms/|(?<!\.md)\.txt$|/sitemap[^/]*\.(?:md|xml|xml\.gz)$")

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit, urlunsplit
 
-from anydocs.sources import Source
+from anydocs.catalog.spec import Source
 from anydocs.text.links import page_key
 from anydocs.text.markup import printable
 

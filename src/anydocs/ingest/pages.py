@@ -5,13 +5,13 @@ import threading
 from collections.abc import Mapping
 from contextlib import suppress
 
+from anydocs.catalog.spec import Source
 from anydocs.errors import IngestError
 from anydocs.ingest.html_content import WebPage, read_html
 from anydocs.ingest.http import PREFER_MARKDOWN, Fetched, Fetcher, ForbiddenError
 from anydocs.ingest.llms_txt import Link
 from anydocs.ingest.locations import Location, locate, twins
 from anydocs.ingest.outcomes import Failed, Gone, StandIn, Unchanged
-from anydocs.sources import Source
 from anydocs.text.page import NO_VALIDATORS, RawPage, Validators
 from anydocs.url_secrets import redacted, without_secrets
 

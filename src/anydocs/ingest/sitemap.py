@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from anydocs.catalog.spec import is_web_url
 from anydocs.errors import IngestError
-from anydocs.sources import is_web_url
 
 
 class Sitemap(NamedTuple):

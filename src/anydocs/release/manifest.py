@@ -3,91 +3,85 @@
 from __future__ import annotations
 
 import json
-import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from anydocs import files
 from anydocs.embedding import MODEL_FILES
 from anydocs.errors import ReleaseError
-from anydocs.index.summary import FORMAT, Summary
-from anydocs.settings import SOURCE_ID
+from anydocs.index.entry import Asset, Entry, checked_size, parse_entry
+from anydocs.index.summary import FORMAT
 
 NAME = "manifest.json"
 MAX_BYTES = 4 * 2**20
-MAX_INDEX_BYTES = 4 * 2**30
-INDEX_NAME = re.compile(rf"{SOURCE_ID.pattern}-[0-9a-f]{{16}}\.db(?:\.zst)?")
+READABLE_FORMATS = (1, FORMAT)  # an index of format 1 is converted as it is installed
+MODEL_ASSETS = tuple(Asset(file.name, file.sha256, file.size) for file in MODEL_FILES)
+_MALFORMED = (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError)
 
 
 class FormatError(ReleaseError):
     """The manifest is sound, but for another version of anydocs."""
 
 
-class Asset(NamedTuple):
-    name: str
-    sha256: str
-    size: int
+@dataclass(frozen=True, kw_only=True)
+class PackedEntry(Entry):
+    """An entry whose index is also there compressed, for download."""
 
-
-MODEL_ASSETS = tuple(Asset(file.name, file.sha256, file.size) for file in MODEL_FILES)
-
-
-@dataclass(frozen=True)
-class Entry:
-    summary: Summary
     packed: Asset
-    unpacked_size: int
-    recipe: str = ""  # a hash of the YAML and the parser that the pages came through
-
-    @property
-    def index_name(self) -> str:
-        return self.packed.name.removesuffix(".zst")
-
-    def to_json(self) -> dict[str, Any]:
-        file = {"file": self.packed.name, "sha256": self.packed.sha256, "size": self.packed.size}
-        return {**asdict(self.summary), **file, "unpacked_size": self.unpacked_size, "recipe": self.recipe}
 
     @classmethod
-    def from_json(cls, values: Any) -> Entry:
-        """Raises ValueError, KeyError or TypeError. Names become paths, so only our own pattern is let in."""
-        summary = Summary.from_json(values)
-        name = values["file"]
-        if not INDEX_NAME.fullmatch(name) or name != f"{summary.id}-{summary.digest}.db.zst":
-            raise ValueError(f"it names the file {name!r} for the source {summary.id!r}")
-        packed = Asset(name, str(values["sha256"]), int(values["size"]))
-        if not 0 < int(values["unpacked_size"]) <= MAX_INDEX_BYTES or not 0 < packed.size <= MAX_INDEX_BYTES:
-            raise ValueError(f"{name} is not between 1 and {MAX_INDEX_BYTES:,} bytes")
-        return cls(summary, packed, int(values["unpacked_size"]), str(values.get("recipe", "")))
+    def of(cls, entry: Entry, packed: Asset) -> PackedEntry:
+        return cls(entry.label, entry.summary, entry.index, entry.recipe, packed=packed)
+
+    @property
+    def unpacked(self) -> Entry:
+        return Entry(self.label, self.summary, self.index, self.recipe)
+
+    @property
+    def fingerprint(self) -> str:
+        """It changes with the index and with its label."""
+        return f"{self.packed.sha256} {self.label!r}"
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"file": self.packed.name, "sha256": self.packed.sha256, "size": self.packed.size}
 
 
 @dataclass
 class Manifest:
-    entries: dict[str, Entry] = field(default_factory=dict)
+    entries: dict[str, PackedEntry] = field(default_factory=dict)
+    errors: dict[str, str] = field(default_factory=dict)  # by id: entries that cannot be read, which spoil no other
+    text: str = field(default="", compare=False, repr=False)  # as it was read
+
+    @property
+    def has_model(self) -> bool:
+        return any(entry.summary.vectors for entry in self.entries.values())
 
     @property
     def assets(self) -> list[Asset]:
         """Every file of the release but the manifest."""
-        with_vectors = any(entry.summary.vectors for entry in self.entries.values())
-        return [*(entry.packed for entry in self.entries.values()), *MODEL_ASSETS * with_vectors]
+        return [*(entry.packed for entry in self.entries.values()), *(MODEL_ASSETS if self.has_model else ())]
 
     @classmethod
     def parse(cls, data: bytes, where: str) -> Manifest:
         """Raises ReleaseError."""
         try:
-            values = json.loads(data)
-            if values["format"] != FORMAT:
+            manifest = cls(text=data.decode("utf-8-sig"))
+            values = json.loads(manifest.text)
+            if values["format"] not in READABLE_FORMATS:
                 raise FormatError(
                     f"The code and the release differ: {where} has format {values['format']!r}, "
                     f"and this version of anydocs reads format {FORMAT}."
                 )
-            entries = {name: Entry.from_json(entry) for name, entry in values["sources"].items()}
-            if wrong := [name for name, entry in entries.items() if name != entry.summary.id]:
-                raise ValueError(f"it names the source {wrong[0]!r}")
-            return cls(entries)
-        except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-            raise ReleaseError(f"{where} is not a valid manifest: {cause}.") from error
+            described = list(values["sources"].items())
+        except _MALFORMED as error:
+            raise ReleaseError(f"{where} is not a valid manifest: {_cause(error)}.") from error
+        for name, entry in described:
+            try:
+                manifest.entries[name] = parse_packed_entry(name, entry)
+            except _MALFORMED as error:
+                manifest.errors[name] = f"The entry {name[:70]!r} of {where} is not valid: {_cause(error)}."
+        return manifest
 
     @classmethod
     def read(cls, folder: Path) -> Manifest:
@@ -103,3 +97,17 @@ class Manifest:
         sources = {name: self.entries[name].to_json() for name in sorted(self.entries)}
         model = [{"file": a.name, "sha256": a.sha256, "size": a.size} for a in self.assets if a in MODEL_ASSETS]
         files.write_text(folder / NAME, json.dumps({"format": FORMAT, "sources": sources, "model": model}, indent=1))
+
+
+def parse_packed_entry(source_id: str, values: Any) -> PackedEntry:
+    """Raises ValueError, KeyError or TypeError."""
+    entry = parse_entry(values)
+    if entry.label.id != source_id or entry.index.name.rpartition("-")[0] != source_id:
+        raise ValueError(f"it names the file {values['file']!r} and the source {entry.label.id!r}")
+    if entry.summary.format not in READABLE_FORMATS:
+        raise ValueError(f"it has format {entry.summary.format}")
+    return PackedEntry.of(entry, Asset(f"{entry.index.name}.zst", str(values["sha256"]), checked_size(values["size"])))
+
+
+def _cause(error: Exception) -> str:
+    return f"it lacks {error}" if isinstance(error, KeyError) else str(error)

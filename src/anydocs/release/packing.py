@@ -6,7 +6,8 @@ import zstandard
 
 from anydocs import files
 from anydocs.errors import ReleaseError
-from anydocs.release.manifest import Asset, Entry
+from anydocs.index.entry import Asset
+from anydocs.release.manifest import PackedEntry
 
 _LEVEL = 12  # level 19 saves 7% and takes twelve times as long
 _WINDOW_LOG = 27  # versions of one page lie far apart; this is the most that decoders accept by default
@@ -24,20 +25,21 @@ def pack(index: Path) -> Asset:
 
 
 def verify(file: Path, asset: Asset) -> None:
-    if file.stat().st_size != asset.size or files.sha256_of(file) != asset.sha256:
+    if not asset.matches(file):
         raise ReleaseError(f"{asset.name} is cut off or corrupt: it does not match its hash.")
 
 
-def unpack(packed: Path, entry: Entry, index: Path) -> None:
+def unpack(packed: Path, entry: PackedEntry, index: Path) -> None:
     """Raises ReleaseError or OSError, and then leaves no file."""
     verify(packed, entry.packed)
     with files.replacing(index) as draft, packed.open("rb") as source, draft.open("wb") as target:
         try:
             for chunk in zstandard.ZstdDecompressor().read_to_iter(source):
                 target.write(chunk)
-                if target.tell() > entry.unpacked_size:
+                if target.tell() > entry.index.size:
                     break
         except zstandard.ZstdError as error:
             raise ReleaseError(f"{entry.packed.name} cannot be unpacked: {error}.") from error
-        if target.tell() != entry.unpacked_size:
-            raise ReleaseError(f"{entry.packed.name} does not unpack to the size that the manifest gives.")
+        target.flush()
+        if not entry.index.matches(draft):
+            raise ReleaseError(f"{entry.packed.name} does not unpack to the file that the manifest describes.")

@@ -10,9 +10,10 @@ import httpx
 
 from anydocs import files, net
 from anydocs.errors import ReleaseError
+from anydocs.index.entry import Asset
 from anydocs.release import manifest
 from anydocs.release.github import INDEX_TAG_PREFIX, Release, ReleaseAddress, newest_index
-from anydocs.release.manifest import Asset, Manifest
+from anydocs.release.manifest import Manifest
 from anydocs.release.packing import verify
 from anydocs.url_secrets import redacted
 

@@ -1,6 +1,6 @@
 """answer_question: the docs' own sentences, each with its citation."""
 
-from anydocs.library.snapshot import Snapshot
+from anydocs.api.snapshot import Snapshot
 from anydocs.replies.labels import edition_label
 from anydocs.replies.reply import Reply
 from anydocs.replies.search import run_search
@@ -21,7 +21,7 @@ def answer_question(snapshot: Snapshot, question: str, source: str = "") -> Repl
     for hit in hits:
         if places := chosen[hit]:
             page, section, _ = hit.place
-            ref, url = ref_of(hit.index.summary.id, hit.place), public_url(page.url, section.anchor)
+            ref, url = ref_of(hit.index.label.id, hit.place), public_url(page.url, section.anchor)
             quotes = [hit.units[place].text for place in sorted(places)]
             lines += [" ".join(filter(None, (f"{ref} ", url, edition_label(hit.index, page)))).rstrip()]
             lines += [f"  {quote}" for text in quotes for quote in text.split("\n") if quote.strip()]

@@ -3,22 +3,17 @@
 import threading
 from contextlib import closing
 
-from anydocs import embedding
+from anydocs.api.library import Library
 from anydocs.errors import IngestError, RequestError
-from anydocs.index.changes import Changes
-from anydocs.library import own
-from anydocs.library.builds import builder_command, run_builder
-from anydocs.library.refresh import Refresher
-from anydocs.library.update import Update
 from anydocs.replies.reply import Reply
+from anydocs.sync import commands, documents
 from anydocs.text.links import make_ref
 
 MAX_TEXT_CHARS = 1_000_000
 _storing = threading.Lock()
 
 
-def ingest_doc(refresher: Refresher, url: str = "", text: str = "", source: str = "notes", title: str = "") -> Reply:
-    library = refresher.library
+def ingest_doc(library: Library, url: str = "", text: str = "", source: str = "notes", title: str = "") -> Reply:
     settings, url, source = library.settings, url.strip(), source.strip().lower()
     if bool(url) == bool(text.strip()):
         raise RequestError("Give either `url` or `text`.")
@@ -34,19 +29,14 @@ def ingest_doc(refresher: Refresher, url: str = "", text: str = "", source: str 
             url, text = read_public_page(url, fetcher)
     try:
         with _storing:
-            path, changed = own.store_document(
-                own.documents_folder(library, source), text, title=title.strip(), url=url
+            path, changed = documents.store_document(
+                documents.documents_folder(library.registry, source), text, title=title.strip(), url=url
             )
     except OSError as error:
         raise IngestError(f"The text could not be stored: {error}.") from error
-    held = library.scope()[source]
-    if changed or not held.ready or path not in library.open(held).paths:
-        vectors = embedding.available() and embedding.has_model(settings.model_dir)
-        (built,) = run_builder(
-            settings, builder_command(library.places.own_sources, library.places.own_build, [source], vectors=vectors)
-        )
-        if built.error:
-            raise IngestError(f"The text is stored, but {built.error}")
+    for report in commands.update(library.runner, [source]).reports:
+        if report.error and not report.optional:
+            raise IngestError(f"The text is stored, but {report.failure_sentence}")
     ref = make_ref(source, path)
     lines = [f"Stored and searchable: {ref}" if changed else f"Already stored, so nothing changed: {ref}"]
     if settings.sources and source not in settings.sources:
@@ -54,17 +44,10 @@ def ingest_doc(refresher: Refresher, url: str = "", text: str = "", source: str 
     return Reply("\n".join(lines), lambda: {"ref": ref, "changed": changed})
 
 
-def refresh_index(refresher: Refresher, force: bool = False) -> Reply:
-    update = Update(refresher, force=force, progress=lambda name, done, size: None)
-    update.download()
-    for command in update.builds():
-        for built in run_builder(refresher.library.settings, command):
-            if built.error:
-                update.errors.append(built.error)
-            else:
-                pages = refresher.library.scope()[built.id].summary.pages
-                update.lines.append(f"{built.id}: {pages:,} pages ({Changes(*built.changes)})")
-    text = "\n".join(update.lines + update.errors) or "Nothing here is refreshed from elsewhere."
-    if update.errors:
+def refresh_index(library: Library, force: bool = False) -> Reply:
+    update = commands.update(library.runner, force=force)
+    lines = [r.failure_sentence if r.error else f"{r.id}: {r.headline}" for r in update.reports] + update.remarks
+    text = "\n".join(lines + update.errors) or "Nothing here is refreshed from elsewhere."
+    if update.failed:
         raise IngestError(text)
-    return Reply(text, lambda: {"lines": update.lines})
+    return Reply(text, lambda: {"lines": lines})

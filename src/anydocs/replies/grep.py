@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from typing import Any
 
+from anydocs.api.snapshot import Snapshot
 from anydocs.errors import NotReadyError, RequestError
-from anydocs.library.snapshot import Snapshot
 from anydocs.replies.labels import call, edition_label, page_details
 from anydocs.replies.listings import pages_under, split_prefix
 from anydocs.replies.reply import Reply
@@ -40,7 +40,7 @@ def grep_docs(
         raise RequestError(f"There is no part {part}; the last is {last}.")
     shown = found.matches[(part - 1) * LINES_A_PART : part * LINES_A_PART]
     places = [match.source.places([match.passage])[0] for match in shown]
-    refs = [ref_of(match.source.summary.id, place) for match, place in zip(shown, places, strict=True)]
+    refs = [ref_of(match.source.label.id, place) for match, place in zip(shown, places, strict=True)]
     notes = [slow] * found.timed_out + [snapshot.pending_notice] * bool(snapshot.pending_notice and not source)
     notes += ["Nothing matches it as a regex, so it was taken as plain text."] * bool(as_text and shown)
     lines = [f"NOTE: {' '.join(notes)}"] if notes else []
@@ -95,7 +95,7 @@ def _found(snapshot: Snapshot, pattern: str, source: str, ignore_case: bool, pre
 
 def _left_out(found: Found, part: int) -> str:
     rest = found.matches[part * LINES_A_PART :]
-    sources = Counter(match.source.summary.id for match in rest)
+    sources = Counter(match.source.label.id for match in rest)
     spread = (
         f" ({', '.join(f'{name} {count:,}' for name, count in sources.most_common(10))})" if len(sources) > 1 else ""
     )

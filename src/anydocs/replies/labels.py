@@ -19,7 +19,7 @@ def edition_label(index: Index, page: PageRow) -> str:
 
 def page_details(index: Index, page: PageRow) -> dict[str, Any]:
     names = ("path", "url", "title", "description", "version", "locale", "size", "etag", "last_modified")
-    return {"source": index.summary.id, **{n: getattr(page, n) for n in names}, "indexed_at": index.summary.changed_at}
+    return {"source": index.label.id, **{n: getattr(page, n) for n in names}, "indexed_at": index.label.changed_at}
 
 
 def shortened(text: str, limit: int) -> str:

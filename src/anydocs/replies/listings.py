@@ -5,13 +5,13 @@ from dataclasses import asdict
 from typing import Any
 from urllib.parse import unquote
 
+from anydocs.api.snapshot import Snapshot
 from anydocs.errors import RequestError
 from anydocs.index.reader import Index
-from anydocs.index.summary import Summary
-from anydocs.library.snapshot import Snapshot
 from anydocs.replies.labels import call, page_details, shortened
 from anydocs.replies.reply import Reply
 from anydocs.search.refs import nearest
+from anydocs.sync.source import KnownSource
 from anydocs.text.links import make_ref
 
 FLAT_PAGES = 100  # more than this are folded into their folders
@@ -21,12 +21,12 @@ _SOURCES_BYTES = 15_000
 
 
 def list_sources(snapshot: Snapshot) -> Reply:
-    lines = [_described(summary, snapshot) for summary in snapshot.sources.values()]
+    lines = [_described(source) for source in snapshot.sources.values()]
     if len("\n".join(lines).encode()) > _SOURCES_BYTES:
-        lines = [f"{summary.id}  {summary.pages:,} pages" for summary in snapshot.sources.values()]
+        lines = [f"{source.id}  {source.summary.pages:,} pages" for source in snapshot.sources.values()]
 
     def details() -> dict[str, Any]:
-        return {"sources": [asdict(s) | {"ready": s.id in snapshot.ready} for s in snapshot.sources.values()]}
+        return {"sources": [_details(source) for source in snapshot.sources.values()]}
 
     return Reply("\n".join([*lines, *(f"NOTE: {notice}" for notice in snapshot.notices)]), details)
 
@@ -37,7 +37,7 @@ def list_pages(snapshot: Snapshot, source: str = "", prefix: str = "", part: int
     if len(candidates) > 1:
         raise RequestError(f"Name a `source`, one at a time: {', '.join(candidates)}.")
     (index,) = snapshot.indexes(source)
-    source = index.summary.id
+    source = index.label.id
     numbers = pages_under(index, prefix)
     if not numbers:
         folders = sorted({path.rpartition("/")[0] + "/" if "/" in path else path for path in index.paths})
@@ -103,18 +103,23 @@ def _part_starts(lines: list[str]) -> list[int]:
     return [*starts, len(lines)]
 
 
-def _described(summary: Summary, snapshot: Snapshot) -> str:
-    if summary.id not in snapshot.ready:
-        return f"{summary.id}  {summary.title}; not here yet"
+def _details(source: KnownSource) -> dict[str, Any]:
+    return asdict(source.label) | asdict(source.summary) | {"vectors": source.summary.vectors, "ready": source.ready}
+
+
+def _described(source: KnownSource) -> str:
+    label, summary = source.label, source.summary
+    if not source.ready:
+        return f"{label.id}  {label.title}; not here yet"
     facts = [
-        summary.title,
-        f"tags: {', '.join(summary.tags)}" if summary.tags else "",
+        label.title,
+        f"tags: {', '.join(label.tags)}" if label.tags else "",
         f"{summary.pages:,} pages",
         f"versions: {summary.versions[0]} (current), {', '.join(summary.versions[1:12])}".rstrip(", ")
         if summary.versions
         else "",
         f"locales: {', '.join(summary.locales[:20])}" if len(summary.locales) > 1 else "",
-        f"changed {summary.changed_at[:10]}",
+        f"changed {label.changed_at[:10]}",
         f"digest {summary.digest}",
     ]
-    return f"{summary.id}  {'; '.join(filter(None, facts))}"
+    return f"{label.id}  {'; '.join(filter(None, facts))}"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from anydocs.library.snapshot import Snapshot
+from anydocs.api.snapshot import Snapshot
 from anydocs.replies.labels import shortened
 from anydocs.search.engine import Result
 from anydocs.search.filters import edition_named

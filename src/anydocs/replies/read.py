@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from anydocs.api.snapshot import Snapshot
 from anydocs.errors import RequestError
 from anydocs.index.reader import Index, PageRow, SectionRow
-from anydocs.library.snapshot import Snapshot
 from anydocs.replies.labels import call, edition_label, page_details, shortened, tokens_label
 from anydocs.replies.reply import Reply
 from anydocs.replies.spans import Part, parts
@@ -129,7 +129,7 @@ class _Reading:
 
     @property
     def _source(self) -> str:
-        return self.index.summary.id
+        return self.index.label.id
 
     def _part(
         self, ref: str, section: SectionRow | None, start: int, end: int, budget: int, number: int, language: str

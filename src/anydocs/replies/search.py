@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from anydocs.api.snapshot import Snapshot
 from anydocs.errors import NotReadyError, RequestError
 from anydocs.index.reader import Index
-from anydocs.library.snapshot import Snapshot
 from anydocs.replies.labels import edition_label, page_details, shortened
 from anydocs.replies.notes import note_line
 from anydocs.replies.reply import Reply
@@ -89,7 +89,7 @@ def _entries(result: Result, limit: int, budget: int) -> list[tuple[Hit, str, li
     if name and result.hits and excerpts.definition(result.hits[0], name):
         return _definitions(result.hits[: min(limit, _HITS_FOR_A_DEFINITION)], name, budget * 2 // 3)
     groups = listed(result.hits, limit)
-    refs = [ref_of(group[0].index.summary.id, in_page_order(group)[0].place) for group in groups]
+    refs = [ref_of(group[0].index.label.id, in_page_order(group)[0].place) for group in groups]
     budget = max(budget - sum(len(ref.encode()) + 1 for ref in refs), MIN_EXCERPT_BYTES)
     chosen = excerpts.choose(groups, result.query, budget, leaders=result.compared)
     quoted = ([line for hit in in_page_order(group) for line in excerpts.excerpt(hit, chosen[hit])] for group in groups)
@@ -102,7 +102,7 @@ def _definitions(hits: list[Hit], name: str, budget: int) -> list[tuple[Hit, str
     for hit in hits:
         lines = excerpts.excerpt(hit, excerpts.definition(hit, name), whole=True)
         budget -= sum(len(line.encode()) for line in lines)
-        entries.append((hit, ref_of(hit.index.summary.id, hit.place), lines if budget > 0 or hit is hits[0] else []))
+        entries.append((hit, ref_of(hit.index.label.id, hit.place), lines if budget > 0 or hit is hits[0] else []))
     return entries
 
 

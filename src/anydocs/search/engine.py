@@ -57,7 +57,7 @@ class Search:
     _vectors: dict[str, Floats] = field(default_factory=dict)
 
     def run(self) -> Result:
-        by_id = {index.summary.id: index for index in self.indexes}
+        by_id = {index.label.id: index for index in self.indexes}
         mentions = [mention for mention in self.names.mentions(self.text) if mention.source in by_id]
         if not mentions:
             return self._anywhere()
@@ -74,7 +74,7 @@ class Search:
 
     def in_each(self) -> Result:
         """For sources that the caller chose: all are searched, and the best hit of each leads."""
-        ids = {index.summary.id for index in self.indexes}
+        ids = {index.label.id for index in self.indexes}
         mentions = [mention for mention in self.names.mentions(self.text) if mention.source in ids]
         query = parse_query(products.without(self.text, mentions) if mentions else self.text)
         query, respelled = self._respelled(query, self.indexes, self._known(query))

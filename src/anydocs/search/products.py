@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from anydocs.catalog.label import Label
 from anydocs.index.reader import Index
-from anydocs.index.summary import Summary
 from anydocs.text.words import terms
 
 _WORD = re.compile(r"(?<![\w./@$-])[^\W_]++(?:[.-][^\W_]++)*+(?![\w/(])(?:['’]s\b)?")
@@ -20,7 +20,7 @@ class Mention(NamedTuple):
 
 
 class Names:
-    def __init__(self, sources: Iterable[Summary]) -> None:
+    def __init__(self, sources: Iterable[Label]) -> None:
         sources = list(sources)
         self._sources = {_key(name): s.id for s in sources for name in (*s.aliases, s.title)}
         self._sources |= {_key(s.id): s.id for s in sources}

@@ -54,7 +54,7 @@ def find_page(address: str, indexes: Sequence[Index]) -> tuple[Index, PageRow]:
         for path in _spellings(address, index):
             if page := index.page_at(path):
                 return index, page
-    named = len(indexes) == 1 and address.startswith(f"{indexes[0].summary.id}/")
+    named = len(indexes) == 1 and address.startswith(f"{indexes[0].label.id}/")
     tail = re.sub(r"^(?:\.{1,2}/)+", "", address.partition("/")[2] if named else address)
     key = page_key(tail)
     if not address:
@@ -62,19 +62,19 @@ def find_page(address: str, indexes: Sequence[Index]) -> tuple[Index, PageRow]:
     found = []
     for index in indexes:
         whole = index.page_at(tail) or index.page_with_url(address)
-        folder = f"{key}/" if named else "" if address.lower() == index.summary.id else None
+        folder = f"{key}/" if named else "" if address.lower() == index.label.id else None
         if not whole and folder is not None and any(path.lower().startswith(folder) for path in index.paths):
-            listing = f'list_pages(source="{index.summary.id}", prefix="{folder}")'
+            listing = f'list_pages(source="{index.label.id}", prefix="{folder}")'
             raise RequestError(f"{address[:200]!r} is a folder with no page of its own. See {listing}")
         found += [(index, number) for number in ([whole.id] if whole else index.pages_ending(key))]
     if len(found) == 1:
         return found[0][0], found[0][0].page(found[0][1])
     if found:
         found.sort(key=lambda pair: not pair[0].usual_pages[pair[1]])
-        refs = [make_ref(index.summary.id, index.paths[number]) for index, number in found[:_CANDIDATES]]
+        refs = [make_ref(index.label.id, index.paths[number]) for index, number in found[:_CANDIDATES]]
         more = [f"and {len(found) - _CANDIDATES} more"] * (len(found) > _CANDIDATES)
         raise RequestError("\n".join([f"{address[:200]!r} fits {len(found)} pages. Read one of them:", *refs, *more]))
-    refs = [make_ref(index.summary.id, path) for index in indexes for path in _usual_paths(index)]
+    refs = [make_ref(index.label.id, path) for index in indexes for path in _usual_paths(index)]
     raise RequestError("\n".join([f"There is no page {address[:200]!r}. The nearest:", *_nearest_paths(key, refs)]))
 
 
@@ -90,11 +90,11 @@ def find_section(index: Index, page: PageRow, name: str) -> SectionRow | None:
 
 def no_such_section(index: Index, page: PageRow, name: str) -> RequestError:
     sections = index.sections(page)
-    choices = {section.heading: section_ref(index.summary.id, page, section) for section in sections}
+    choices = {section.heading: section_ref(index.label.id, page, section) for section in sections}
     if is_identifier(name):  # it may be a row's key
         text = b"".join(index.encoded_texts(page.first_passage, page.end_passage)).decode()
         keys = {key for opening in defined_names(plain(text)) for key in tokens(opening) if is_identifier(key)}
-        choices |= {key: make_ref(index.summary.id, page.path, key) for key in sorted(keys)}
+        choices |= {key: make_ref(index.label.id, page.path, key) for key in sorted(keys)}
     names = list(choices)
     refs = [f"{choices[names[place]]}  {names[place]}" for place in nearest(name, names)]
     return RequestError("\n".join([f"That page has no section {name[:200]!r}. The nearest:", *refs]))
@@ -125,9 +125,9 @@ def _usual_paths(index: Index) -> list[str]:
 def _spellings(address: str, index: Index) -> list[str]:
     """The paths that `address` means, if it is a ref, a URL or a link from the root that belongs to this source."""
     name, _, rest = address.partition("/")
-    if name.lower() == index.summary.id:
+    if name.lower() == index.label.id:
         return [rest or "index"]
-    base = index.summary.base_url.partition("://")[2]
+    base = index.label.base_url.partition("://")[2]
     if not base or not (name.endswith(":") or not name):
         return []
     root = base[base.find("/") :] if not name else base

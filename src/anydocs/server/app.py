@@ -13,23 +13,24 @@ from anyio import to_thread
 from mcp.server import Server, ServerRequestContext
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 
+from anydocs.api.library import Library
 from anydocs.errors import AnydocsError, RequestError
-from anydocs.index.summary import Summary
-from anydocs.library.refresh import Refresher
 from anydocs.replies.reply import Reply, without_controls
 from anydocs.server import tools
 from anydocs.server.arguments import read_arguments
 from anydocs.server.resources import Resources
+from anydocs.sync.background import Background
+from anydocs.sync.source import KnownSource
 
 Context = ServerRequestContext[Any]
 _SLOW_CALLS_AT_ONCE = 4
 _FIRST_MANIFEST_SECONDS = 0.25
 
 
-def make_server(refresher: Refresher, *, announces_changes: bool = False) -> Server[Any]:
+def make_server(library: Library, background: Background, *, announces_changes: bool = False) -> Server[Any]:
     """With `announces_changes`, a client that has listed the tools is told when their sources change."""
-    handlers = _Tools(refresher, announces_changes)
-    resources = Resources(refresher.library)
+    handlers = _Tools(library, background, announces_changes)
+    resources = Resources(library)
     server: Server[Any] = Server(
         "anydocs",
         version=version("anydocs"),
@@ -46,21 +47,21 @@ def make_server(refresher: Refresher, *, announces_changes: bool = False) -> Ser
 
 
 class _Tools:
-    def __init__(self, refresher: Refresher, announces_changes: bool) -> None:
-        self._refresher = refresher
-        self._library = refresher.library
+    def __init__(self, library: Library, background: Background, announces_changes: bool) -> None:
+        self._library = library
+        self._background = background
         self._specs = tools.enabled_tools(self._library.settings.tools)
         self._announces_changes = announces_changes
         self._listed: list[str] | None = None
         self.changes = InMemorySubscriptionBus()
         self._slow_calls = anyio.CapacityLimiter(_SLOW_CALLS_AT_ONCE)
 
-    def sources(self) -> dict[str, Summary]:
-        return {name: held.summary for name, held in self._library.scope().items()}
+    def sources(self) -> dict[str, KnownSource]:
+        return self._library.scope()
 
     async def list_tools(self, context: Context, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
         deadline = anyio.current_time() + _FIRST_MANIFEST_SECONDS
-        while self._refresher.awaits_first_manifest() and anyio.current_time() < deadline:
+        while self._background.awaits_listing() and anyio.current_time() < deadline:
             await anyio.sleep(0.01)
         sources = self.sources()
         self._listed = list(sources) if self._announces_changes else None
@@ -75,7 +76,7 @@ class _Tools:
         except Exception as error:
             logging.getLogger(__name__).exception("%s failed", params.name)
             text, failed = f"{params.name} failed on an unexpected {type(error).__name__}: {error}", True
-        if self._listed is not None and self._listed != list(self._library.snapshot().sources):
+        if self._listed is not None and self._listed != list(self.sources()):
             self._listed = None
             # From protocol 2026-07-28 a client subscribes to changes. The SDK drops the form that does not apply.
             await self.changes.publish(ToolsListChanged())
@@ -88,15 +89,17 @@ class _Tools:
             raise RequestError(f"There is no tool {name[:60]!r}. The tools are: {', '.join(self._specs)}.")
         arguments = read_arguments(name, given, spec.types, spec.required)
         if spec.writes:
-            work = partial(_function(spec.module, name), self._refresher, **arguments)
+            work = partial(_function(spec.module, name), self._library, **arguments)
             return await to_thread.run_sync(work, abandon_on_cancel=True)
         source = arguments.get("source") or arguments.get("path", "").partition("/")[0]
-        deadline = anyio.current_time() + self._refresher.patience(source)
-        while anyio.current_time() < deadline and self._refresher.patience(source):
+        deadline = anyio.current_time() + self._background.wait_seconds(source.split(","))
+        while anyio.current_time() < deadline and self._background.wait_seconds(source.split(",")):
             await anyio.sleep(0.03)
-        work = partial(_function(spec.module, name), self._library.snapshot(), **arguments)
-        # The quick tools take less time than handing them to a thread would.
-        return await to_thread.run_sync(work, abandon_on_cancel=True, limiter=self._slow_calls) if spec.slow else work()
+        with self._library.reading() as snapshot:
+            work = partial(_function(spec.module, name), snapshot, **arguments)
+            if spec.slow:
+                return await to_thread.run_sync(work, abandon_on_cancel=True, limiter=self._slow_calls)
+            return work()  # the quick tools take less time than handing them to a thread would
 
 
 @cache

@@ -14,8 +14,8 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from anydocs.api.library import Library
 from anydocs.errors import ConfigError
-from anydocs.library.library import Library
 from anydocs.server.app import make_server
 from anydocs.server.start import started
 from anydocs.settings import Settings
@@ -36,7 +36,7 @@ def serve_http(settings: Settings, *, host: str, port: int, token: str | None, a
         raise ConfigError(
             "--allowed-host lets in other machines through a proxy, so it needs a token (--token or ANYDOCS_TOKEN)."
         )
-    library = Library(settings, shared=bool(allowed_hosts))
+    library = Library(settings, shared=bool(allowed_hosts), long_lived=True)
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
@@ -44,16 +44,16 @@ def serve_http(settings: Settings, *, host: str, port: int, token: str | None, a
     except OSError as error:
         raise ConfigError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    refresher = started(library)
+    background = started(library)
 
     async def health(request: Request) -> JSONResponse:
-        ready = sum(held.ready for held in library.scope().values())
+        ready = sum(source.ready for source in library.scope().values())
         return JSONResponse({"status": "ok" if ready else "starting", "sources": ready}, 200 if ready else 503)
 
     own_name = f"[{host}]" if ":" in host else host
     names = [*_LOOPBACK_NAMES, *[own_name] * _is_loopback(host), *allowed_hosts]
     hosts = [form for name in names for form in (name, f"{name}:*")]
-    app = make_server(refresher).streamable_http_app(
+    app = make_server(library, background).streamable_http_app(
         stateless_http=True,
         json_response=True,
         max_request_body_size=MAX_REQUEST_BYTES,

@@ -8,8 +8,8 @@ import mcp.types as types
 from mcp import MCPError
 from mcp.server import ServerRequestContext
 
+from anydocs.api.library import Library
 from anydocs.errors import AnydocsError
-from anydocs.library.library import Library
 
 PAGE_SIZE = 200
 _MARKDOWN = "text/markdown"

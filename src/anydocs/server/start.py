@@ -7,18 +7,18 @@ from importlib import import_module
 from typing import NoReturn
 
 from anydocs import embedding
-from anydocs.library.library import Library
-from anydocs.library.refresh import Refresher
+from anydocs.api.library import Library
 from anydocs.process import exit_now
 from anydocs.settings import Settings
+from anydocs.sync.background import Background
 
 _HANDSHAKE_SECONDS = 0.1
 
 
 def serve_stdio(settings: Settings) -> NoReturn:
     gc.disable()  # importing makes many objects and frees none
-    library = Library(settings, partial=True)
-    if notice := library.lacking_notice():
+    library = Library(settings, partial=True, long_lived=True)
+    if notice := library.registry.inventory().lacking_notice:
         print(notice, file=sys.stderr)
     if sys.platform == "win32":
         _load_native_libraries()
@@ -29,7 +29,7 @@ def serve_stdio(settings: Settings) -> NoReturn:
     from anydocs.server.app import make_server
 
     async def run() -> None:
-        server = make_server(started(library), announces_changes=True)
+        server = make_server(library, started(library), announces_changes=True)
         async with stdio_server() as (reader, writer):
             gc.freeze()
             gc.enable()
@@ -42,13 +42,13 @@ def serve_stdio(settings: Settings) -> NoReturn:
     exit_now(0)
 
 
-def started(library: Library) -> Refresher:
+def started(library: Library) -> Background:
     """Only once the SDK is imported: the downloader shares packages with it, and imports from two threads race."""
-    refresher = Refresher(library)
-    refresher.start()
-    if any(held.summary.vectors for held in library.scope().values()) and (embedder := library.embedder()):
+    background = Background(library.runner)
+    background.start()
+    if any(source.summary.vectors for source in library.scope().values()) and (embedder := library.files.embedder()):
         embedder.load_in_background(delay=_HANDSHAKE_SECONDS)
-    return refresher
+    return background
 
 
 def _load_native_libraries() -> None:

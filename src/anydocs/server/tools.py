@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from anydocs.index.summary import Summary
 from anydocs.settings import OPTIONAL_TOOLS
+from anydocs.sync.source import KnownSource
 
 _NAMED_PRODUCTS_CHARS = 200
 _JSON_TYPES = {str: "string", int: "integer", bool: "boolean"}
@@ -106,7 +106,7 @@ def enabled_tools(opted_in: tuple[str, ...]) -> dict[str, ToolSpec]:
     return {name: spec for name, spec in TOOLS.items() if name not in OPTIONAL_TOOLS or name in opted_in}
 
 
-def instructions(sources: Mapping[str, Summary]) -> str:
+def instructions(sources: Mapping[str, KnownSource]) -> str:
     return (
         f"Current documentation of {_products(sources)}. Call search_docs before you answer a question about these, "
         "or write their config or code, even if you think you know: they change often, and a search costs about "
@@ -114,14 +114,14 @@ def instructions(sources: Mapping[str, Summary]) -> str:
     )
 
 
-def describe(name: str, spec: ToolSpec, sources: Mapping[str, Summary]) -> dict[str, Any]:
+def describe(name: str, spec: ToolSpec, sources: Mapping[str, KnownSource]) -> dict[str, Any]:
     """As tools/list has it. Flat, with no unions or references, which several clients reject."""
-    summaries = sources.values()
+    summaries = [source.summary for source in sources.values()]
     choices = {
         "source": list(sources),
         "version": _differing([s.versions for s in summaries if len(s.versions) > 1] + [()]),
         "locale": _differing([s.locales or ("en",) for s in summaries], within=True),
-        "tag": _differing([s.tags for s in summaries]),
+        "tag": _differing([source.label.tags for source in sources.values()]),
     }
     properties: dict[str, Any] = {}
     for key, (kind, description) in spec.parameters.items():
@@ -147,10 +147,10 @@ def _differing(values: list[tuple[str, ...]], *, within: bool = False) -> list[s
     return every if (len(every) > 1 if within else len(set(map(frozenset, values))) > 1) else []
 
 
-def _products(sources: Mapping[str, Summary]) -> str:
+def _products(sources: Mapping[str, KnownSource]) -> str:
     titles: list[str] = []
-    for summary in sources.values():
-        if len(", ".join([*titles, summary.title])) > _NAMED_PRODUCTS_CHARS:
+    for source in sources.values():
+        if len(", ".join([*titles, source.label.title])) > _NAMED_PRODUCTS_CHARS:
             return f"{', '.join(titles)} and {len(sources) - len(titles)} more"
-        titles.append(summary.title)
+        titles.append(source.label.title)
     return ", ".join(titles) or "the indexed tools"

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from anydocs.text.anchors import heading_text, page_anchors
-from anydocs.text.blocks import Code, Export, Prose, split_blocks
 from anydocs.text.boilerplate import without_banners, without_footer
 from anydocs.text.front_matter import split_front_matter
 from anydocs.text.links import absolute_url, plain
 from anydocs.text.markup import ALIAS, Cleaner, attributes, printable
 from anydocs.text.page import Page, RawPage, Section
 from anydocs.text.safe import one_line, safe_page
+from anydocs.text.scanner import Code, Export, Prose, split_blocks
 from anydocs.text.tables import data_table
 
 MAX_LINE_BYTES = 4000  # a longer line is wrapped, so that any line fits in a reply

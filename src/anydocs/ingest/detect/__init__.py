@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from anydocs.catalog.spec import is_web_url, url_fault
 from anydocs.errors import ConfigError, IngestError
 from anydocs.ingest.detect.site import check_origin, detect_site
 from anydocs.ingest.http import Fetcher
 from anydocs.ingest.strategies.ndjson import feed_text
 from anydocs.ingest.variables import header_values
 from anydocs.settings import Settings
-from anydocs.sources import is_web_url, url_fault
 from anydocs.text.links import slug
 from anydocs.url_secrets import VARIABLE, redacted
 

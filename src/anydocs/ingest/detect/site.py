@@ -9,6 +9,7 @@ from posixpath import commonpath
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
+from anydocs.catalog.spec import Source, folder_of, make_source
 from anydocs.errors import IngestError
 from anydocs.ingest.detect import traits
 from anydocs.ingest.exports import is_export, split_export
@@ -20,7 +21,6 @@ from anydocs.ingest.locations import TWIN_SUFFIX, Location, locate
 from anydocs.ingest.pages import asks_to_log_in, web_page
 from anydocs.ingest.sitemap import is_sitemap
 from anydocs.ingest.strategies.export import export_pages
-from anydocs.sources import Source, folder_of, make_source
 from anydocs.url_secrets import VARIABLE
 
 Keys = dict[str, Any]

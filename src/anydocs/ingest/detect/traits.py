@@ -8,13 +8,13 @@ from contextlib import suppress
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
+from anydocs.catalog.spec import Source
 from anydocs.errors import IngestError
 from anydocs.ingest.http import Fetcher, in_parallel
 from anydocs.ingest.llms_txt import Link
 from anydocs.ingest.locations import Location, twins
 from anydocs.ingest.pages import PageReader, web_page
 from anydocs.ingest.slug_styles import rendered_ids, style_scores
-from anydocs.sources import Source
 from anydocs.text.editions import ALSO_WORDS, is_locale, read_editions
 from anydocs.text.links import page_key
 from anydocs.text.page import Page, RawPage

@@ -5,12 +5,12 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from importlib import import_module
 
+from anydocs.catalog.spec import Source
 from anydocs.errors import IngestError
 from anydocs.ingest.http import Fetcher
 from anydocs.ingest.outcomes import Failed, Gone, Notice, Outcome
 from anydocs.ingest.variables import header_values
 from anydocs.settings import Settings
-from anydocs.sources import Source
 from anydocs.text.page import RawPage, Validators
 from anydocs.url_secrets import redacted, without_secrets
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from urllib.parse import urljoin, urlsplit
 
+from anydocs.catalog.spec import Source
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.exports import Piece, is_export, split_export
@@ -12,7 +13,6 @@ from anydocs.ingest.llms_txt import read_links, read_title
 from anydocs.ingest.locations import locate
 from anydocs.ingest.outcomes import Listed, Outcome
 from anydocs.ingest.strategies import Job
-from anydocs.sources import Source
 from anydocs.text.front_matter import split_front_matter
 from anydocs.text.links import slug
 from anydocs.text.page import RawPage

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from anydocs.catalog.spec import Source
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.documents import document_page, documents
@@ -13,7 +14,6 @@ from anydocs.ingest.git_listing import has_git, is_repository, list_unignored, r
 from anydocs.ingest.outcomes import Failed, Listed, Notice, Outcome
 from anydocs.ingest.strategies import Job
 from anydocs.settings import Settings
-from anydocs.sources import Source
 
 
 def read(job: Job) -> Iterator[Outcome]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
 
+from anydocs.catalog.spec import Source, is_web_url
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.content import decode, is_html
@@ -14,7 +15,6 @@ from anydocs.ingest.http import Fetcher
 from anydocs.ingest.locations import MAX_PATH_CHARS, locate
 from anydocs.ingest.outcomes import Failed, Gone, Listed, Notice, Outcome
 from anydocs.ingest.strategies import Job
-from anydocs.sources import Source, is_web_url
 from anydocs.text.links import slug
 from anydocs.text.page import RawPage
 from anydocs.text.safe import safe_name

@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from anydocs.catalog.label import Label
 from anydocs.errors import ConfigError
 from anydocs.settings import SOURCE_ID
 from anydocs.text.anchors import STYLES
@@ -139,6 +140,10 @@ class Source(BaseModel):
         if self.url_template and not re.search(r"\{(?:path|file)\}", self.url_template):
             raise ValueError("`url_template` must hold {path} or {file}")
         return self
+
+    @property
+    def label(self) -> Label:
+        return Label(self.id, self.title, self.tags, self.aliases, self.base_url, self.optional)
 
     @property
     def expected_range(self) -> tuple[int, int] | None:

@@ -1,0 +1,1 @@
+"""The library: what the command line and the server are both built on."""

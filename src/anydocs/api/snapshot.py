@@ -1,0 +1,125 @@
+"""The sources as one call sees them. A refresh makes a new snapshot and never changes this one's files."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from anydocs.catalog.recipes import catalogue
+from anydocs.embedding import Embedder
+from anydocs.errors import DamagedIndexError, NotReadyError, RequestError
+from anydocs.index.reader import Index
+from anydocs.search.products import Names
+from anydocs.settings import MANUAL
+from anydocs.store.opened import OpenFiles
+from anydocs.sync.registry import Inventory
+from anydocs.sync.runner import Runner
+
+
+class Snapshot:
+    def __init__(self, inventory: Inventory, files: OpenFiles, runner: Runner) -> None:
+        self.inventory = inventory
+        self.sources = inventory.scope  # whether here yet or not
+        self.ready = frozenset(name for name, source in self.sources.items() if source.ready)
+        self.damaged: set[str] = set()
+        self._files = files
+        self._runner = runner
+        self._indexes: dict[str, Index] = {}
+
+    def open_index(self, source_id: str) -> Index:
+        """Of a source that is ready. Raises DamagedIndexError."""
+        if source_id not in self._indexes:
+            source = self.sources[source_id]
+            assert source.file
+            self._indexes[source_id] = self._files.index(source.file, source.label)
+        return self._indexes[source_id]
+
+    def indexes(self, source: str = "", *, tag: str = "") -> list[Index]:
+        """Every source named, or all that are here. Raises RequestError, NotReadyError or DamagedIndexError."""
+        names = self._tagged(self.ids(source) or list(self.sources), tag)
+        here = [name for name in names if name in self.ready]
+        missing = [name for name in names if name not in self.ready]
+        if not here or (source and missing):
+            status = self._runner.status()
+            reason = f"{status.busy} Try again shortly." if status.busy else status.last_error
+            raise NotReadyError(f"The index of {', '.join(missing) or 'any source'} is not here yet. {reason}".rstrip())
+        indexes = []
+        for name in here:
+            try:
+                if name in self.damaged and not source:
+                    continue
+                indexes.append(self.open_index(name))
+            except DamagedIndexError:
+                if source:  # otherwise one damaged file would silence the rest
+                    raise
+                self.damaged.add(name)
+        return indexes or [self.open_index(here[0])]
+
+    def ids(self, source: str) -> list[str]:
+        """Of the sources that `source` names, by id or title and with commas between. Raises RequestError."""
+        if not source:
+            return []
+        whole = self._id(source)  # a title may have a comma of its own
+        names = [source] if whole else [name for name in source.split(",") if name.strip()] or [source]
+        ids = []
+        for name in names:
+            if not (found := self._id(name)):
+                cause = self.inventory.errors.get(name.strip().lower(), f"The sources are: {', '.join(self.sources)}.")
+                raise RequestError(f"There is no source {name[:80]!r}. {cause}")
+            ids.append(found)
+        return list(dict.fromkeys(ids))
+
+    def embedder(self, indexes: Sequence[Index]) -> Embedder | None:
+        """None where search must run on words alone."""
+        embedder = self._files.embedder() if any(index.summary.vectors for index in indexes) else None
+        try:
+            if embedder:
+                embedder.load()
+        except DamagedIndexError:
+            return None
+        return embedder
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(source.label for source in self.sources.values())
+
+    @cached_property
+    def absent_names(self) -> Names:
+        """Of the products that are known of but cannot be searched here."""
+        labels = {name: spec.label for name, spec in catalogue().items()}
+        labels |= {name: source.label for name, source in self.sources.items()}
+        return Names(label for name, label in labels.items() if name not in self.ready)
+
+    @property
+    def pending_notice(self) -> str:
+        """For a call over all sources, while some are on their way or are damaged."""
+        if self.damaged:
+            return f"Not searched, as their index is damaged: {', '.join(sorted(self.damaged))}."
+        missing = [name for name in self.sources if name not in self.ready]
+        busy = self._runner.status().busy if missing else ""
+        if busy or (missing and self.ready == {MANUAL}):
+            return f"Not searched, as they are not here yet: {', '.join(missing)}. {busy}".rstrip()
+        return ""
+
+    @property
+    def notices(self) -> list[str]:
+        status = self._runner.status()
+        waiting = len(self.ready) < len(self.sources)  # a routine refresh is nothing to remark on
+        notices = [status.busy if waiting else "", status.last_error, self.inventory.lacking_notice]
+        return list(filter(None, notices))
+
+    def _tagged(self, names: list[str], tag: str) -> list[str]:
+        if not tag:
+            return names
+        tags = {name: {own.lower() for own in self.sources[name].label.tags} for name in names}
+        if tagged := [name for name in names if tag.strip().lower() in tags[name]]:
+            return tagged
+        choices = ", ".join(sorted(set().union(*tags.values()))) or "none"
+        raise RequestError(f"No source here has the tag {tag[:50]!r}. The tags are: {choices}.")
+
+    def _id(self, source: str) -> str | None:
+        name = source.strip().lower()
+        if name in self.sources:
+            return name
+        mentions = self.names.mentions(name)
+        if len(mentions) == 1 and (mentions[0].start, mentions[0].end) == (0, len(name)):
+            return mentions[0].source
+        return None

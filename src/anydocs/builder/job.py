@@ -1,0 +1,26 @@
+"""What the builder is asked to do. These cross into another process, so they hold plain values only."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from anydocs.catalog.spec import Source
+from anydocs.index.entry import Entry
+from anydocs.settings import Settings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    spec: Source
+    folder: Path  # where the last index lies, and the new one goes
+    settings: Settings
+    last: Entry | None = None
+    model: Path | None = None  # the model's folder; None for words only
+    fetch: bool = True  # otherwise the last index's pages are indexed again
+    force: bool = False
+
+
+@dataclass(frozen=True)
+class Conversion:
+    entry: Entry  # of an earlier format
+    file: Path
+    folder: Path  # where the new index goes

@@ -1,0 +1,27 @@
+"""One module a format. Each has `read(file)`, which gives a Document and raises IngestError past a limit."""
+
+import posixpath
+from importlib import import_module
+
+from anydocs.ingest.formats.document import Document, RawFile, Reader
+
+# A module's name, and the suffixes of its files. A reader is imported when its format is first met.
+FORMATS = {
+    "markdown": (".md", ".markdown"),
+    "mdx": (".mdx",),
+    "html": (".html", ".htm"),
+    "rst": (".rst",),
+    "asciidoc": (".adoc", ".asciidoc"),
+    "plain": (".txt",),
+}
+_BY_SUFFIX = {suffix: name for name, suffixes in FORMATS.items() for suffix in suffixes}
+SUFFIXES = tuple(_BY_SUFFIX)
+
+
+def format_of(file_name: str) -> str | None:
+    return _BY_SUFFIX.get(posixpath.splitext(file_name)[1].lower())
+
+
+def read_as(format_name: str, file: RawFile) -> Document:
+    read: Reader = import_module(f"{__name__}.{format_name}").read
+    return read(file)

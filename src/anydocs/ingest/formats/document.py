@@ -1,0 +1,27 @@
+"""What a format's reader takes and gives."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from anydocs.text.blocks import Block
+
+
+@dataclass(frozen=True, slots=True)
+class RawFile:
+    text: str  # decoded, with "\n" as its only line end
+    name: str = ""  # below the root of its folder, repository or archive; empty for a web page
+    url: str = ""  # what relative links resolve against
+
+
+@dataclass(slots=True)
+class Document:
+    """One file, read. A heading is a block like any other: sections are made from them later."""
+
+    blocks: list[Block] = field(default_factory=list)
+    title: str = ""  # where it is given apart from the headings, as in front matter
+    description: str = ""
+    fields: Mapping[str, str] = field(default_factory=dict)  # the rest of the front matter
+    notes: list[str] = field(default_factory=list)  # what was left out or not understood, for the build's summary
+
+
+Reader = Callable[[RawFile], Document]

@@ -1,1 +1,0 @@
-"""The sources being served: where each comes from, and keeping them fresh."""

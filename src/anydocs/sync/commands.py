@@ -1,0 +1,71 @@
+"""What a short-lived process asks of the runner: enough for one answer, or everything at once."""
+
+import subprocess
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+
+from anydocs.builder.report import Report, Watcher
+from anydocs.catalog.key import SourceKey
+from anydocs.errors import ConfigError
+from anydocs.process import module_command
+from anydocs.sync.plan import Reach, Role
+from anydocs.sync.runner import Runner
+
+
+@dataclass
+class Update:
+    reports: list[Report] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)  # what was not tried, and why
+    errors: list[str] = field(default_factory=list)  # descriptions that cannot be read
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.errors) or any(report.error and not report.optional for report in self.reports)
+
+
+def provide(runner: Runner, source_ids: Collection[str], watcher: Watcher | None = None) -> None:
+    """Get what an answer from those sources, or from all, cannot do without."""
+    asked = None
+    # A listing may bring the source that was named, or another provider for it.
+    while asked != (asked := _keys_of(runner, source_ids)):
+        policy = replace(runner.policy(), asked=asked)
+        runner.run(policy, only=source_ids, chosen=lambda action: action.is_urgent, watcher=watcher)
+
+
+def leave_rest_running(runner: Runner, source_ids: Collection[str]) -> None:
+    """Whatever else is due is left to a process of its own."""
+    if runner.plan(runner.policy(), source_ids):
+        command = [*module_command(), "update", "--if-due", *source_ids]
+        nowhere = subprocess.DEVNULL
+        subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
+
+
+def update(
+    runner: Runner, source_ids: Collection[str] = (), *, force: bool = False, watcher: Watcher | None = None
+) -> Update:
+    """Refresh those sources, or all in scope, whether or not it is time. Raises ConfigError for an unknown id."""
+    registry, result = runner.registry, Update()
+    for name, source in registry.inventory().scope.items():
+        if name in source_ids or not source_ids:
+            runner.discard_if_damaged(source)
+    policy = replace(runner.policy(), requested=True, force=force)
+    result.reports = runner.run(policy, only=source_ids, watcher=watcher)
+    runner.clean()
+    inventory = registry.inventory()
+    said = " ".join(report.error for report in result.reports)
+    errors = (error for name, error in inventory.errors.items() if name in source_ids or not source_ids)
+    result.errors = [error for error in errors if error not in said]
+    if (unknown := [name for name in source_ids if name not in inventory.scope]) and not result.failed:
+        raise ConfigError(f"There is no source {unknown[0]!r}. The sources are: {', '.join(inventory.scope)}.")
+    if registry.settings.index:
+        result.remarks.append("ANYDOCS_INDEX is served as it stands; a new build there is picked up at once.")
+    elif policy.offline:
+        needs = runner.needs(source_ids)
+        if any(need.reach is Reach.NETWORK and need.role is not Role.MODEL for need in needs):
+            result.remarks.append("ANYDOCS_OFFLINE is set, so neither the release nor any site was asked.")
+    return result
+
+
+def _keys_of(runner: Runner, source_ids: Collection[str]) -> frozenset[SourceKey]:
+    wanted = runner.registry.inventory().wanted
+    return frozenset(wanted[name].key for name in source_ids if name in wanted)

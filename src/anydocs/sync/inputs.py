@@ -1,0 +1,64 @@
+"""Where a spec's pages come from, and a cheap sign of whether they have changed."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from anydocs.catalog.key import short_hash
+from anydocs.catalog.spec import Source
+from anydocs.index.summary import indexer_id
+from anydocs.ingest.formats import SUFFIXES
+from anydocs.sync.plan import Reach
+
+_LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|::1")
+_WATCHED_NAMES = (*SUFFIXES, ".gitignore")
+
+
+def reach_of(spec: Source) -> Reach:
+    if all(Path(entry).is_absolute() for entry in spec.entry):
+        # A repository changes by its commits, which its files' time stamps do not tell.
+        return Reach.LOOPBACK if spec.strategy == "git" else Reach.FILES
+    addresses = [endpoint] if (endpoint := getattr(spec, "endpoint_url", "")) else spec.entry
+    return Reach.LOOPBACK if all(map(_is_on_this_machine, addresses)) else Reach.NETWORK
+
+
+def fingerprint_of(spec: Source) -> str:
+    """It changes with the spec, the indexer, and each document of a source that is on disk."""
+    return spec_print(spec) + stamps_print(spec)
+
+
+def spec_print(spec: Source) -> str:
+    return short_hash(indexer_id() + spec.model_dump_json())
+
+
+def stamps_print(spec: Source) -> str:
+    if reach_of(spec) is not Reach.FILES:
+        return ""
+    subfolder = getattr(spec, "subfolder", "").strip("/")
+    return short_hash(repr(sorted(stamp for entry in spec.entry for stamp in _stamps(Path(entry, subfolder)))))
+
+
+def _is_on_this_machine(address: str) -> bool:
+    with suppress(ValueError):
+        parts = urlsplit(address)
+        return parts.scheme == "file" or bool(_LOOPBACK.fullmatch(parts.hostname or ""))
+    return False
+
+
+def _stamps(top: Path) -> Iterator[tuple[str, int, int]]:
+    if top.is_file():
+        yield from _stamp(str(top))
+    for folder, folders, names in os.walk(top):
+        folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
+        for name in names:
+            if name.lower().endswith(_WATCHED_NAMES):
+                yield from _stamp(f"{folder}/{name}")
+
+
+def _stamp(path: str) -> Iterator[tuple[str, int, int]]:
+    with suppress(OSError):
+        stat = os.stat(path)  # noqa: PTH116 - for each file each second, where pathlib's overhead shows
+        yield path, stat.st_mtime_ns, stat.st_size
