@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
 from anydocs.catalog.spec import Source
+from anydocs.text.blocks import Block, Kind
 from anydocs.text.links import loose_key, make_ref, page_key, rewrite_links
 from anydocs.text.page import Page
 
@@ -55,7 +56,10 @@ class Crosslinks:
                 linked.add(place)
             return make_ref(self._source.id, target.path, anchor)
 
-        sections = tuple(replace(section, text=rewrite_links(section.text, rewrite)) for section in page.sections)
+        def with_refs(block: Block) -> Block:
+            return block if block.kind is Kind.CODE else replace(block, text=rewrite_links(block.text, rewrite))
+
+        sections = tuple(replace(section, blocks=tuple(map(with_refs, section.blocks))) for section in page.sections)
         return replace(page, sections=sections)
 
     def _target(self, page: Page, url: str) -> Page | None:

@@ -22,6 +22,7 @@ from anydocs.errors import DamagedIndexError
 from anydocs.index import schema
 from anydocs.index.summary import FORMAT, Summary
 from anydocs.index.vectors import Floats, Ids, Vectors
+from anydocs.text.format_1 import section_blocks
 from anydocs.text.links import page_key
 from anydocs.text.page import Page, Section, Validators
 
@@ -296,7 +297,13 @@ class Index:
     def _loaded(self, page: PageRow) -> Page:
         by_section = groupby(self.passages(page.first_passage, page.end_passage), lambda passage: passage.section)
         sections = tuple(
-            Section(row.level, row.heading, row.anchor, "".join(p.text for p in passages), tuple(row.aliases.split()))
+            Section(
+                row.level,
+                row.heading,
+                row.anchor,
+                section_blocks("".join(p.text for p in passages)),
+                tuple(row.aliases.split()),
+            )
             for row, (_, passages) in zip(self.sections(page), by_section, strict=True)
         )
         validators = Validators(page.etag, page.last_modified)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from anydocs.text.blocks import Block, to_markdown
+
 
 class Validators(NamedTuple):
     """What lets the next build ask whether a page has changed."""
@@ -35,8 +37,12 @@ class Section:
     level: int  # 1 for the introduction, which every page has first
     heading: str  # plain text
     anchor: str  # empty where the site gives the heading no id
-    text: str  # clean Markdown from the heading's own line up to the next heading
+    blocks: tuple[Block, ...]  # from its own heading up to the next
     aliases: tuple[str, ...] = ()  # other ids that lead here
+
+    @property
+    def text(self) -> str:
+        return to_markdown(self.blocks)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from anydocs.text.anchors import heading_text, page_anchors
 from anydocs.text.boilerplate import without_banners, without_footer
+from anydocs.text.format_1 import section_blocks
 from anydocs.text.front_matter import split_front_matter
 from anydocs.text.links import absolute_url, plain
 from anydocs.text.markup import ALIAS, Cleaner, attributes, printable
@@ -190,7 +191,7 @@ def _section(level: int, heading: str, shown: str, anchor: str, part: _Part) -> 
     first_line = _wrapped(f"{'#' * level} {shown}".rstrip())
     text = "".join(f"{piece}\n\n" for piece in [first_line, *part.pieces])
     aliases = tuple(alias for alias in dict.fromkeys(part.aliases) if alias and alias != anchor)
-    return Section(level, _short(heading, MAX_HEADING_CHARS), anchor, text, aliases)
+    return Section(level, _short(heading, MAX_HEADING_CHARS), anchor, section_blocks(text), aliases)
 
 
 def _short(text: str, limit: int) -> str:

@@ -36,6 +36,6 @@ def _safe_section(section: Section) -> Section:
         section,
         heading=one_line(section.heading),
         anchor=safe_name(section.anchor),
-        text=printable(section.text),
+        blocks=tuple(replace(block, text=printable(block.text)) for block in section.blocks),
         aliases=tuple(map(safe_name, section.aliases)),
     )
