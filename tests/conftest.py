@@ -1,7 +1,6 @@
 import os
 
 import pytest
-from anydocs.release.model import download_model
 from hypothesis import settings
 from support import corpus
 from support.product import ROOT, agent, build, copied_checkout, write_source
@@ -9,6 +8,8 @@ from support.site import Site
 
 from anydocs import embedding
 from anydocs.errors import ReleaseError
+from anydocs.settings import Settings
+from anydocs.store.model import get_model
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("quick")
@@ -46,7 +47,7 @@ def model(pytestconfig):
         pytest.skip("onnxruntime has no wheel for this platform")
     folder = pytestconfig.cache.mkdir("model")
     try:
-        download_model(folder, None)
+        get_model(Settings(model=folder), folder)
     except ReleaseError as error:
         pytest.skip(f"the model could not be downloaded: {error}")
     return folder

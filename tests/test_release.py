@@ -17,7 +17,6 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 import trustme
-from anydocs.library import refresh, stock
 from support.product import (
     agent,
     build,
@@ -35,6 +34,7 @@ from support.product import (
 from support.site import Response
 
 from anydocs.api.library import Library
+from anydocs.catalog import recipes
 from anydocs.index.reader import read_only_uri
 from anydocs.release import origin
 from anydocs.settings import Settings
@@ -353,10 +353,10 @@ def default_hub(hub, monkeypatch, request):
     monkeypatch.delenv("ANYDOCS_RELEASE_URL")
     monkeypatch.setattr(origin, "repository_url", lambda: "the repository")
     monkeypatch.setattr(origin, "github_release", lambda repository: hub.front.url + LATEST)
-    for module in (stock, refresh):
+    for module in (recipes,):
         monkeypatch.setattr(module, "packaged", lambda name: hub.folder / "sources")
-    stock.catalogue.cache_clear()
-    request.addfinalizer(stock.catalogue.cache_clear)
+    recipes.catalogue.cache_clear()
+    request.addfinalizer(recipes.catalogue.cache_clear)
     hub.site.requests.clear()
     return hub
 
@@ -367,7 +367,7 @@ def test_with_no_release_the_sources_are_built_here_until_one_appears(default_hu
     hub.front.routes = {API: "[]"}
     assert "one/page-2" in cli("search", "topic2", "-s", "one").stdout
     held = Library(Settings.from_environ()).scope()["one"]
-    assert (held.origin, held.summary.vectors) == (stock.LOCAL, True)
+    assert (held.key.origin, held.summary.vectors) == ("local", True)
     hub.publish_change()
     assert cli("update").exit_code == 0
     assert "zebras" in cli("read", "one/page-0").stdout
