@@ -38,7 +38,7 @@ def build(sources: Path, work: Path, small: str, scale: int, embed_all: bool) ->
     many = [recipes[name].model_copy(update={"id": copy, "title": copy}) for copy, name in copies.items()]
     _measure(work, "many", many, seeds=None if embed_all else copies)
     for corpus, count in (("largest", 1), ("large", scale)):
-        with closing(Index(work / "sites" / largest.index_name)) as index:
+        with closing(Index(work / "sites" / largest.index.name, largest.label)) as index:
             source = _exported(index, work / f"{corpus}-pages", count, distinct=embed_all)
         _measure(work, corpus, [source], seeds=None if embed_all else {source.id: source.id})
 
@@ -83,9 +83,14 @@ def _seed(origin: Path, out: Path, seeds: Mapping[str, str]) -> None:
     out.mkdir(parents=True)
     for copy, name in seeds.items():
         old = entries[name]
-        summary = replace(old.summary, id=copy, digest="0" * 16)
+        file_name = copy + old.index.name.removeprefix(name)
         entry = replace(
-            old, summary=summary, packed=old.packed._replace(name=f"{copy}-{summary.digest}.db.zst"), recipe=""
+            old,
+            label=replace(old.label, id=copy),
+            summary=replace(old.summary, digest=""),  # or the copy would count as unchanged, and not be indexed
+            index=old.index._replace(name=file_name),
+            packed=old.packed._replace(name=f"{file_name}.zst"),
+            recipe="",
         )
         shutil.copyfile(origin / old.packed.name, out / entry.packed.name)
         seeded.entries[copy] = entry

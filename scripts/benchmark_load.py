@@ -61,7 +61,8 @@ def load(work: Path, questions: tuple[Path, ...], clients: int, seconds: int) ->
             runs = [pool.submit(partial(_client, address, plan, seconds, seed)) for seed in range(clients)]
             memory = []
             for tenth in range(10):
-                published += ["next"] * (tenth == 5)
+                if tenth == 5:
+                    published.append("next")
                 time.sleep(seconds / 10)
                 memory.append(round(megabytes(server)))
             made = [record for run in runs for record in run.result()]

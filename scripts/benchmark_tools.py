@@ -55,7 +55,7 @@ def tools(work: Path, questions: tuple[Path, ...]) -> None:
     for interface in ("stdio", "http", "cli"):
         with ExitStack() as stack:
             environs = {name: index_variable(work / name) for name in corpora}
-            words = ["serve", "--http", "--port=0"] * (interface == "http")
+            words = ["serve", "--http", "--port=0"] if interface == "http" else []
             servers = {
                 name: stack.enter_context(serving(environs[name], *words)) for name in corpora if interface != "cli"
             }

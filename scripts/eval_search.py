@@ -22,12 +22,16 @@ from anydocs.api.snapshot import Snapshot
 from anydocs.cli.common import Command
 from anydocs.errors import ConfigError
 from anydocs.settings import Settings
+from anydocs.text.blocks import Kind
 from anydocs.text.links import loose_key, plain
 from anydocs.text.page import Page
 
-_DESCRIBED_PAGES = 200
+_DESCRIBED_PAGES = 200  # of a source, at most
+_DESCRIPTION_WORDS = 4  # a shorter description is no question
+_OPENING_CHARS = 60  # enough to know a description by, where the page quotes only its start
 # The quantized model's output differs a little between processors, which can flip a near tie.
 _SLACK = 0.05
+_ABSENT_SLACK = 0.2  # a source has only some ten absent questions
 
 
 @click.command(cls=Command, help=__doc__)
@@ -42,12 +46,13 @@ def main(
 ) -> None:
     if bool(files) == from_descriptions:
         raise click.UsageError("Give either question files or --from-descriptions.")
-    snapshot = Library(Settings.from_environ()).snapshot()
+    library = Library(Settings.from_environ())
+    snapshot = library.snapshot()
     if from_descriptions:
         cases = list(described_cases(snapshot))
         if not cases:
             raise ConfigError("No page has a description.")
-        with reindexed(snapshot, sorted({case.source for case in cases}), change=without_description) as masked:
+        with reindexed(library, sorted({case.source for case in cases}), change=without_description) as masked:
             outcomes = [ask(masked, case, scoped=not unscoped) for case in cases]
     else:
         outcomes = [ask(snapshot, case, scoped=not unscoped) for case in served_cases(files, snapshot)]
@@ -70,7 +75,7 @@ def described_cases(snapshot: Snapshot) -> Iterator[Case]:
     for index in snapshot.indexes():
         pages: dict[str, set[str]] = {}
         for page in map(index.page, range(index.summary.pages)):
-            if len(page.description.split()) >= 4:
+            if len(page.description.split()) >= _DESCRIPTION_WORDS:
                 pages.setdefault(page.description, set()).add(page.path)
         for description, paths in list(pages.items())[:: 1 + len(pages) // _DESCRIBED_PAGES]:
             yield Case(index.label.id, "description", description, frozenset(paths))
@@ -78,10 +83,14 @@ def described_cases(snapshot: Snapshot) -> Iterator[Case]:
 
 def without_description(page: Page) -> Page:
     """It is also quoted in the page's introduction, where it would give the answer away."""
-    opening = loose_key(page.description)[:60]
-    title, *blocks = page.sections[0].text.split("\n\n")
-    text = "\n\n".join([title, *(block for block in blocks if not (opening and opening in loose_key(plain(block))))])
-    return replace(page, description="", sections=(replace(page.sections[0], text=text), *page.sections[1:]))
+    opening = loose_key(page.description)[:_OPENING_CHARS]
+    introduction, *sections = page.sections
+    kept = tuple(
+        block
+        for block in introduction.blocks
+        if block.kind is Kind.HEADING or not opening or opening not in loose_key(plain(block.text))
+    )
+    return replace(page, description="", sections=(replace(introduction, blocks=kept), *sections))
 
 
 def regressions(figures: dict[str, Figures], baseline_file: Path) -> Iterator[str]:
@@ -97,7 +106,7 @@ def regressions(figures: dict[str, Figures], baseline_file: Path) -> Iterator[st
         for name in (name for name in FIGURES if name in baseline[source] and name in figures[source]):
             was, now = baseline[source][name], figures[source][name]
             worse_by = (now - was if name in LOWER_IS_BETTER else was - now) / (was if name.endswith("_tok") else 1)
-            if worse_by > (_SLACK * 4 if name == "absent" else _SLACK):  # a source has only some ten absent questions
+            if worse_by > (_ABSENT_SLACK if name == "absent" else _SLACK):
                 yield f"{source}: {name} is {now}, and the baseline has {was}"
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,11 +13,10 @@ from numpy.typing import NDArray
 from anydocs.api.library import Library
 from anydocs.api.snapshot import Snapshot
 from anydocs.cli.common import Command
-from anydocs.replies.search import run_search
 from anydocs.search import excerpts, weights
-from anydocs.search.engine import Result
-from anydocs.search.filters import Filters
+from anydocs.search.engine import Result, Search
 from anydocs.search.grouping import listed
+from anydocs.search.query import checked
 from anydocs.search.reading import Hit
 from anydocs.settings import Settings
 
@@ -120,17 +118,22 @@ def _names(choices: Sequence[Choice]) -> list[str]:
     return sorted({name for choice in choices for option in choice.options[:1] for name in option})
 
 
-def _searches(snapshot: Snapshot, cases: Sequence[Case], limit: int) -> list[tuple[Case, Result]]:
-    return [(case, run_search(snapshot, case.query, case.source, limit=limit, filters=Filters())[0]) for case in cases]
+def _searches(snapshot: Snapshot, cases: Sequence[Case], limit: int, with_model: bool) -> list[tuple[Case, Result]]:
+    searches = []
+    for case in cases:
+        indexes = snapshot.indexes(case.source)
+        embedder = snapshot.embedder(indexes) if with_model else None
+        searches.append((case, Search(checked(case.query), indexes, snapshot.names, embedder, limit=limit).run()))
+    return searches
 
 
 def fitted_tables(snapshot: Snapshot, cases: Sequence[Case]) -> Iterator[tuple[str, dict[str, float]]]:
     """The caller puts each table into effect at once, since later ones are fitted to what earlier ones rank."""
-    for suffix, view in (("", snapshot), ("_WORDS", replace(snapshot, model=lambda: None))):
-        wide = _searches(view, cases, 20)
+    for suffix, with_model in (("", True), ("_WORDS", False)):
+        wide = _searches(snapshot, cases, 20, with_model)
         yield f"FIRST_PASS{suffix}", ranking_weights(wide, first_pass=True)
         yield f"SECOND_PASS{suffix}", ranking_weights(wide, first_pass=False)
-        usual = _searches(view, cases, 8)
+        usual = _searches(snapshot, cases, 8, with_model)
         yield f"CONFIDENCE{suffix}", confidence_weights(usual)
         if not suffix:
             yield "SENTENCE", sentence_weights(usual)

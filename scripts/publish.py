@@ -13,7 +13,6 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import click
-from anydocs.release.model import copy_model, download_model
 
 from anydocs.builder.build import Options, build
 from anydocs.builder.previous import Previous
@@ -21,12 +20,15 @@ from anydocs.catalog.spec import Source, is_web_url, load_sources
 from anydocs.cli.common import Command
 from anydocs.cli.progress import ProgressDisplay
 from anydocs.errors import AnydocsError, ConfigError, ReleaseError
+from anydocs.index.summary import FORMAT
+from anydocs.net.url_secrets import VARIABLE
 from anydocs.release.github import INDEX_TAG_PREFIX
-from anydocs.release.manifest import MODEL_ASSETS, NAME, Manifest
+from anydocs.release.manifest import NAME, Manifest, PackedEntry
 from anydocs.settings import Settings
-from anydocs.url_secrets import VARIABLE
+from anydocs.store.model import get_model
 
 IDLE_DAYS = 45  # GitHub turns a public repository's schedules off after 60 days without activity
+_SECONDS_A_DAY = 24 * 60 * 60
 _SSH_REMOTE = re.compile(r"(?:git\+)?ssh(?:\+git)?://|[^/\\:]{2,}:(?!//)", re.I)  # a URL, or [user@]host:path
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _sources_option = click.option("--sources", type=_FOLDER, default="sources")
@@ -69,31 +71,40 @@ def part(source_id: str, sources: Path, parts: Path, previous: str) -> None:
 @click.option("--previous", required=True, help="The latest release.")
 @click.option("--out", type=_FOLDER, required=True)
 def release(sources: Path, parts: Path, previous: str, out: Path) -> None:
-    """Merge the jobs' manifests, and publish a complete release if the set of file names has changed."""
+    """Merge the jobs' manifests, and publish a complete release if an index or a label has changed."""
     settings = Settings.from_environ()
+    _ids(sources)  # refuses a folder with no source, which would empty the release
     recipes, errors = load_sources(sources)
     refusals = _refusals(recipes.values())
     for refusal in refusals.values():
         click.echo(refusal, err=True)
     with closing(Previous(previous, settings)) as last:
-        allowed = [name for name in _ids(sources) if name in recipes and name not in refusals]
-        origins = {name: origin for name in allowed if (origin := _origin(name, parts, last, out, settings))}
+        entries = {}
+        names = [name for name in sorted(recipes) if name not in refusals]
+        for name in names:
+            if entry := _built_entry(name, parts, out, settings):
+                entries[name] = entry
         if errors:  # a file that cannot be read may hold any id
-            origins = {name: last for name in last.manifest.entries if name not in refusals} | origins
-        merged = Manifest({name: origin.manifest.entries[name] for name, origin in origins.items()})
+            names += [name for name in last.manifest.entries if name not in refusals]
+        carried = [name for name in last.manifest.entries if name in names and name not in entries]
+        for name in carried:
+            entries[name] = _converted(last, name, out)
+        merged = Manifest(entries)
         if not merged.entries:
             raise ReleaseError("No source was built, so there is nothing to publish.")
-        if {asset.name for asset in merged.assets} == {asset.name for asset in last.manifest.assets}:
+        was, now = _fingerprints(last.manifest), _fingerprints(merged)
+        if now == was:
             click.echo("Nothing changed, so nothing is published.")
             if last.remote and last.remote.stand_in:  # so that clients need not spend API requests to find it
                 _run("gh", "release", "edit", last.remote.stand_in.tag, "--latest")
             return
-        for name, origin in origins.items():
-            origin.fetch_packed(merged.entries[name], out)
-        if MODEL_ASSETS[0] in merged.assets and not copy_model(out, [settings.model_dir]):
-            download_model(out, last.remote if MODEL_ASSETS[0] in last.manifest.assets else None)
+        for name in carried:
+            last.fetch_packed(merged.entries[name], out)
+        if merged.has_model:
+            last_with_model = last.remote if last.manifest.has_model else None
+            get_model(settings, out, nearby=filter(None, [last.folder]), release=last_with_model)
     merged.write(out)
-    changed = [name for name, entry in merged.entries.items() if entry != last.manifest.entries.get(name)]
+    changed = [name for name in now if now[name] != was.get(name)]
     tag = datetime.now(UTC).strftime(f"{INDEX_TAG_PREFIX}%Y-%m-%d-%H%M%S")
     # A new tag each time: it stays a draft until every file is up, and works where releases are immutable.
     uploads = [str(out / name) for name in (*(asset.name for asset in merged.assets), NAME)]
@@ -113,7 +124,7 @@ def release(sources: Path, parts: Path, previous: str, out: Path) -> None:
 @main.command("keep-alive", cls=Command)
 def keep_alive() -> None:
     """Push an empty commit if the repository has been idle for long."""
-    if time.time() - int(_run("git", "log", "-1", "--format=%ct")) > IDLE_DAYS * 86400:
+    if time.time() - int(_run("git", "log", "-1", "--format=%ct")) > IDLE_DAYS * _SECONDS_A_DAY:
         bot = ["-c", "user.name=github-actions[bot]", "-c", "user.email=github-actions[bot]@users.noreply.github.com"]
         _run("git", *bot, "commit", "--allow-empty", "--message=Keep the daily index build scheduled")
         _run("git", "push")
@@ -168,15 +179,32 @@ def _repository_is_private() -> bool:
     return answer == "true"
 
 
-def _origin(name: str, parts: Path, last: Previous, out: Path, settings: Settings) -> Previous | None:
-    """The job's own build; or the last release, if the job left no sound file."""
+def _built_entry(name: str, parts: Path, out: Path, settings: Settings) -> PackedEntry | None:
+    """Puts the job's packed file into `out`. None if the job left no sound one."""
     try:
         built = Previous(str(parts / name), settings)
         built.fetch_packed(built.manifest.entries[name], out)
     except (AnydocsError, OSError, KeyError):
         print(f"{name} was not built this time.", file=sys.stderr)
-        return last if name in last.manifest.entries else None
-    return built
+        return None
+    return built.manifest.entries[name]
+
+
+def _converted(last: Previous, name: str, out: Path) -> PackedEntry:
+    """The last release's entry, in today's format if it can be had. Clients can convert an earlier one too."""
+    entry = last.manifest.entries[name]
+    if entry.summary.format == FORMAT:
+        return entry
+    try:
+        with ProgressDisplay() as display:
+            return last.restore(entry, out, display)
+    except (AnydocsError, OSError) as error:
+        print(f"{name} stays in format {entry.summary.format}: {error}", file=sys.stderr)
+        return entry
+
+
+def _fingerprints(manifest: Manifest) -> dict[str, str]:
+    return {name: entry.fingerprint for name, entry in manifest.entries.items()}
 
 
 def _run(*command: str) -> str:

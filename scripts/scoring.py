@@ -41,7 +41,7 @@ class Outcome:
 
 
 def ask(snapshot: Snapshot, case: Case, *, scoped: bool = True) -> Outcome:
-    query = case.query if scoped else f"{snapshot.sources[case.source].title} {case.query}"
+    query = case.query if scoped else f"{snapshot.sources[case.source].label.title} {case.query}"
     reply = search_docs(snapshot, query, case.source if scoped else "")
     hits = reply.details()["hits"]
     warned = reply.text.startswith("NOTE:")

@@ -25,12 +25,12 @@ from anydocs.settings import Settings
 )
 @click.option("--json", "as_json", is_flag=True)
 def main(files: tuple[Path, ...], sizes: tuple[int, ...], as_json: bool) -> None:
-    snapshot = Library(Settings.from_environ()).snapshot()
-    cases = served_cases(files, snapshot)
+    library = Library(Settings.from_environ())
+    cases = served_cases(files, library.snapshot())
     rows = {}
     for size in sizes:
-        with reindexed(snapshot, sorted({case.source for case in cases}), passage_size=size) as recut:
-            passages = sum(summary.passages for summary in recut.sources.values())
+        with reindexed(library, sorted({case.source for case in cases}), passage_size=size) as recut:
+            passages = sum(source.summary.passages for source in recut.sources.values())
             rows[str(size)] = summarize([ask(recut, case) for case in cases])["all"] | {"passages": passages}
     click.echo(json.dumps(rows, indent=1) if as_json else table(rows))
 

@@ -14,7 +14,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import click
-from anydocs.library.stock import OWN
 
 from anydocs.api.library import Library
 from anydocs.catalog.spec import is_web_url, load_sources
@@ -90,11 +89,11 @@ def main(ids: tuple[str, ...], index: Path | None, sources: Path | None, delay: 
     library = Library(
         replace(settings, index=index.absolute() if index else settings.index, sources=ids or settings.sources)
     )
-    recipes = load_sources(sources or library.places.own_sources)[0]
+    recipes = load_sources(sources or settings.own_sources_dir)[0]
     verdicts = []
     for opened in library.snapshot().indexes():
         name = opened.label.id
-        recipe = recipes.get(name) if sources or library.scope()[name].origin == OWN else None
+        recipe = recipes.get(name) if sources or library.scope()[name].private else None
         fetcher = (
             fetcher_for(recipe, settings) if recipe else Fetcher([opened.label.base_url], offline=settings.offline)
         )
