@@ -12,11 +12,11 @@ import pytest
 from support.product import cli, llms_site, numbered_pages, write_files
 from support.site import Response
 
-from anydocs import net
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.http import Fetcher
-from anydocs.proxies import proxy_for
+from anydocs.net import client as net_client
+from anydocs.net.proxies import proxy_for
 
 
 @pytest.fixture(autouse=True)
@@ -64,7 +64,7 @@ def test_a_build_takes_a_socks_proxy(serve, socks, monkeypatch, scheme, exceptio
 def test_an_unusable_proxy_fails_only_the_requests_that_need_it(serve, tmp_path, monkeypatch, proxy):
     monkeypatch.setenv("ALL_PROXY", proxy)
     assert cli("add", write_files(tmp_path, {"a.md": "# A\n\nText."}), "--no-vectors").exit_code == 0
-    with net.make_client() as client, pytest.raises(httpx.ProxyError, match="ALL_PROXY") as raised:
+    with net_client.make_client() as client, pytest.raises(httpx.ProxyError, match="ALL_PROXY") as raised:
         client.get(serve().url)
     assert "hunter2" not in str(raised.value)
 

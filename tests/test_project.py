@@ -14,7 +14,7 @@ from anydocs.server.tools import TOOLS
 from anydocs.text.anchors import STYLES
 
 LAYERS = """__main__ cli clients server replies api sync search builder ingest store release index embedding catalog
-text net proxies deadlines url_secrets records files process settings errors __init__""".split()
+text net records files process settings errors __init__""".split()
 MANUAL = "".join(file.read_text(encoding="utf-8") for file in (ROOT / "docs").glob("*.md"))
 
 

@@ -24,7 +24,7 @@ from support.site import Response
 
 from anydocs.ingest.http import Fetcher
 from anydocs.ingest.pages import read_public_page
-from anydocs.url_secrets import redacted, without_secrets
+from anydocs.net.url_secrets import redacted, without_secrets
 
 SECRET = "s3cretValue99"
 HEADER = ("--header", "Authorization: Bearer ${TOKEN}")

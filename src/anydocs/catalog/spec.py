@@ -17,9 +17,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from anydocs.catalog.label import Label
 from anydocs.errors import ConfigError
+from anydocs.net.url_secrets import VARIABLE, has_credentials, redacted, secret_parameter
 from anydocs.settings import SOURCE_ID
 from anydocs.text.anchors import STYLES
-from anydocs.url_secrets import VARIABLE, has_credentials, redacted, secret_parameter
 
 MAX_YAML_BYTES = 100_000
 WEB_STRATEGIES = ("llms-txt", "sitemap", "llms-full", "crawl")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from anydocs.catalog.spec import Source
+from anydocs.net.url_secrets import VARIABLE
 from anydocs.settings import Settings
-from anydocs.url_secrets import VARIABLE
 
 PATHS = ("ANYDOCS_INDEX", "ANYDOCS_HOME", "ANYDOCS_MODEL")
 _SAME_FOR_A_TEAM = ("ANYDOCS_RELEASE_URL", "ANYDOCS_SYNC", "ANYDOCS_TOOLS")

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 
-from anydocs.deadlines import in_time
 from anydocs.errors import IngestError
+from anydocs.net.deadlines import in_time
 
 Resolver = Callable[[str], list[str]]
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address

@@ -16,16 +16,16 @@ from typing import TypeVar
 import httpx
 from protego import Protego
 
-from anydocs import net
 from anydocs.catalog.spec import is_web_url
-from anydocs.deadlines import Allowance
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.addresses import AddressGuard, Resolver, resolve
 from anydocs.ingest.content import decode, is_html
 from anydocs.ingest.variables import UrlVariables
+from anydocs.net.client import AGENT_NAME, describe, make_client
+from anydocs.net.deadlines import Allowance
+from anydocs.net.url_secrets import redacted, without_secrets
 from anydocs.text.page import NO_VALIDATORS, Validators
-from anydocs.url_secrets import redacted, without_secrets
 
 CONNECTIONS_PER_HOST = 8
 ATTEMPTS = 3
@@ -107,7 +107,7 @@ class Fetcher:
         self.variables = UrlVariables(named, environ or {})
         self._guard = AddressGuard([url.host for url in urls], resolver=resolver, offline=offline)
         self._private_headers = {origin_of(urls[0]): dict(headers or {})} if urls else {}
-        self._client = net.make_client(transport)
+        self._client = make_client(transport)
         self._hosts: dict[str, _Host] = {}
         self._closed = threading.Event()
         self._users = 0
@@ -148,7 +148,7 @@ class Fetcher:
         for _ in range(limits.REDIRECTS + 1):
             with allowance.running():
                 self._guard.check(url.host)
-            if robots and not self._robots(url).can_fetch(str(url), net.AGENT_NAME):
+            if robots and not self._robots(url).can_fetch(str(url), AGENT_NAME):
                 raise ForbiddenError("robots.txt forbids it")
             fetched = self._retried(url, headers | self._private_headers.get(origin_of(url), {}), limit, allowance)
             if fetched.status not in (301, 302, 303, 307, 308) or "Location" not in fetched.headers:
@@ -173,7 +173,7 @@ class Fetcher:
                 if allowance.is_used_up:
                     raise IngestError(f"it did not end within {allowance.seconds} seconds") from error
                 if attempt == ATTEMPTS or isinstance(error, httpx.ReadTimeout):
-                    raise IngestError(self.variables.hidden(net.describe(error))) from error
+                    raise IngestError(self.variables.hidden(describe(error))) from error
             else:
                 asked = _retry_after(fetched.headers.get("Retry-After", ""))
                 if fetched.status not in _RETRIED or attempt == ATTEMPTS or asked > MAX_RETRY_AFTER:
@@ -232,7 +232,7 @@ class Fetcher:
                     if fetched.status >= 500:
                         raise IngestError(f"HTTP {fetched.status}")
                     host.robots = Protego.parse(fetched.text if fetched.status == 200 else "")
-                    host.delay = min(host.robots.crawl_delay(net.AGENT_NAME) or 0, MAX_CRAWL_DELAY)
+                    host.delay = min(host.robots.crawl_delay(AGENT_NAME) or 0, MAX_CRAWL_DELAY)
                 except IngestError as error:
                     host.robots = IngestError(f"{address} gave no answer ({error})")
         if isinstance(host.robots, IngestError):

@@ -12,8 +12,8 @@ from anydocs.ingest.http import PREFER_MARKDOWN, Fetched, Fetcher, ForbiddenErro
 from anydocs.ingest.llms_txt import Link
 from anydocs.ingest.locations import Location, locate, twins
 from anydocs.ingest.outcomes import Failed, Gone, StandIn, Unchanged
+from anydocs.net.url_secrets import redacted, without_secrets
 from anydocs.text.page import NO_VALIDATORS, RawPage, Validators
-from anydocs.url_secrets import redacted, without_secrets
 
 PageOutcome = RawPage | Unchanged | Gone | Failed
 _TEXT_TYPES = ("text/markdown", "text/x-markdown", "text/mdx", "text/plain", "text/html", "application/xhtml+xml", "")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from urllib.parse import quote, urlsplit
 
 from anydocs.errors import IngestError
-from anydocs.url_secrets import VARIABLE
+from anydocs.net.url_secrets import VARIABLE
 
 _TELLING_CHARS = 8  # a shorter value may stand in a page by chance
 

@@ -8,14 +8,15 @@ from typing import IO
 
 import httpx
 
-from anydocs import files, net
+from anydocs import files
 from anydocs.errors import ReleaseError
 from anydocs.index.entry import Asset
+from anydocs.net.client import describe, make_client
+from anydocs.net.url_secrets import redacted
 from anydocs.release import manifest
 from anydocs.release.github import INDEX_TAG_PREFIX, Release, ReleaseAddress, newest_index
 from anydocs.release.manifest import Manifest
 from anydocs.release.packing import verify
-from anydocs.url_secrets import redacted
 
 Progress = Callable[[str, int, int], None]  # a file's name, its bytes so far, and its size
 _RELEASES_PER_PAGE = 20
@@ -49,7 +50,7 @@ class Remote:
             raise ReleaseError("ANYDOCS_GITHUB_TOKEN must be one line of ASCII.")
         self.url = url
         self.stand_in: Release | None = None  # the index release that is read because `latest` lacked a file
-        self._client = net.make_client()
+        self._client = make_client()
         if timeout:
             self._client.timeout = httpx.Timeout(timeout)
         if check_host:
@@ -167,4 +168,4 @@ class Remote:
                     if report:
                         report(target.tell())
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise ReleaseError(redacted(f"{url} could not be fetched: {net.describe(error)}.")) from error
+            raise ReleaseError(redacted(f"{url} could not be fetched: {describe(error)}.")) from error

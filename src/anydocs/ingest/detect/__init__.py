@@ -14,9 +14,9 @@ from anydocs.ingest.detect.site import check_origin, detect_site
 from anydocs.ingest.http import Fetcher
 from anydocs.ingest.strategies.ndjson import feed_text
 from anydocs.ingest.variables import header_values
+from anydocs.net.url_secrets import VARIABLE, redacted
 from anydocs.settings import Settings
 from anydocs.text.links import slug
-from anydocs.url_secrets import VARIABLE, redacted
 
 _GIT_URL = re.compile(r"git\+.*|(?:git|ssh|file)://.*|[\w.-]+@[\w.-]+:.*|https?://.*\.git/?")
 _FORGE = re.compile(

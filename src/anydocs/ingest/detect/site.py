@@ -21,7 +21,7 @@ from anydocs.ingest.locations import TWIN_SUFFIX, Location, locate
 from anydocs.ingest.pages import asks_to_log_in, web_page
 from anydocs.ingest.sitemap import is_sitemap
 from anydocs.ingest.strategies.export import export_pages
-from anydocs.url_secrets import VARIABLE
+from anydocs.net.url_secrets import VARIABLE
 
 Keys = dict[str, Any]
 _SITEMAPS = ("sitemap.xml", "sitemap-index.xml", "sitemap_index.xml", "sitemap.xml.gz")

@@ -10,9 +10,9 @@ from anydocs.errors import IngestError
 from anydocs.ingest.http import Fetcher
 from anydocs.ingest.outcomes import Failed, Gone, Notice, Outcome
 from anydocs.ingest.variables import header_values
+from anydocs.net.url_secrets import redacted, without_secrets
 from anydocs.settings import Settings
 from anydocs.text.page import RawPage, Validators
-from anydocs.url_secrets import redacted, without_secrets
 
 _MODULES = {"llms-txt": "listed", "sitemap": "listed", "llms-full": "export"}
 

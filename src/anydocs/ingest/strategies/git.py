@@ -11,7 +11,7 @@ from anydocs.ingest.outcomes import Outcome
 from anydocs.ingest.strategies import Job
 from anydocs.ingest.strategies.folder import files_below, read_files, subfolder
 from anydocs.ingest.variables import header_values
-from anydocs.proxies import with_socks_version
+from anydocs.net.proxies import with_socks_version
 
 _REMOTE = "anydocs-source"
 

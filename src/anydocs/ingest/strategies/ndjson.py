@@ -15,10 +15,10 @@ from anydocs.ingest.http import Fetcher
 from anydocs.ingest.locations import MAX_PATH_CHARS, locate
 from anydocs.ingest.outcomes import Failed, Gone, Listed, Notice, Outcome
 from anydocs.ingest.strategies import Job
+from anydocs.net.url_secrets import without_secrets
 from anydocs.text.links import slug
 from anydocs.text.page import RawPage
 from anydocs.text.safe import safe_name
-from anydocs.url_secrets import without_secrets
 
 _USUAL_FIELDS = {
     "url": ("url", "link", "href", "permalink", "source"),

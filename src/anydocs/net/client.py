@@ -9,9 +9,9 @@ import httpx
 import truststore
 from socksio import SOCKSError
 
-from anydocs.deadlines import DeadlineBackend
-from anydocs.proxies import proxy_for
-from anydocs.url_secrets import redacted
+from anydocs.net.deadlines import DeadlineBackend
+from anydocs.net.proxies import proxy_for
+from anydocs.net.url_secrets import redacted
 
 AGENT_NAME = "anydocs"
 CONNECT_SECONDS = 10
