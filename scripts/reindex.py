@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from anydocs.api.library import Library
 from anydocs.api.snapshot import Snapshot
 from anydocs.catalog.spec import Source, make_source
-from anydocs.index.draft import draft_index
+from anydocs.index.content import prepare_content
 from anydocs.index.entry import Entry, name_by_content
 from anydocs.index.reader import Index
 from anydocs.index.writer import write_index
@@ -37,9 +37,11 @@ def reindexed(
             old = snapshot.open_index(name)
             embedder = snapshot.embedder([old])
             pages = map(change, old.load_pages())
-            draft = draft_index(_spec(old, folder), pages, vectors=embedder is not None, passage_size=passage_size)
-            summary = write_index(folder / "draft", draft, embedder=embedder, previous=old)
-            index = name_by_content(folder / "draft", name)
+            content = prepare_content(
+                _spec(old, folder), pages, vectors=embedder is not None, passage_size=passage_size
+            )
+            summary = write_index(folder / "content", content, embedder=embedder, previous=old)
+            index = name_by_content(folder / "content", name)
             manifest.entries[name] = PackedEntry.of(Entry(old.label, summary, index), pack(folder / index.name))
         manifest.write(folder)
         if manifest.has_model:

@@ -12,7 +12,7 @@ from anydocs.api.snapshot import Snapshot
 from anydocs.catalog.spec import make_source
 from anydocs.clients import jsonc
 from anydocs.errors import IngestError, RequestError
-from anydocs.index.draft import draft_index
+from anydocs.index.content import prepare_content
 from anydocs.index.reader import Index
 from anydocs.index.writer import write_index
 from anydocs.ingest.exports import split_export
@@ -112,7 +112,9 @@ def parsed(markdown, path="page"):
 def indexed(file, pages):
     source = make_source({"id": "docs", "strategy": "folder", "entry": "x"}, where="")
     write_index(
-        file, draft_index(source, [parsed(text, path) for path, text in pages.items()], vectors=False), embedder=None
+        file,
+        prepare_content(source, [parsed(text, path) for path, text in pages.items()], vectors=False),
+        embedder=None,
     )
     return closing(Index(file))
 
@@ -156,7 +158,7 @@ def test_the_parts_of_a_read_add_up_and_every_ref_reads_back(tmp_path_factory, m
             words += marked(details["text"].partition("Sections (tokens):")[0])
             part = details["next_part"]
         assert list(dict.fromkeys(words)) == marked(markdown)  # only a table's header is ever repeated
-        for place in opened.places(range(opened.summary.passages)):
+        for place in opened.locate(range(opened.summary.passages)):
             assert place.passage.text.strip() in read_doc(snapshot, ref_of("docs", place)).text
 
 

@@ -35,7 +35,7 @@ from support.site import Response
 
 from anydocs.api.library import Library
 from anydocs.catalog import recipes
-from anydocs.index.reader import read_only_uri
+from anydocs.index.connections import read_only_uri
 from anydocs.release import origin
 from anydocs.settings import Settings
 

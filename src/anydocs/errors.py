@@ -27,6 +27,10 @@ class DamagedIndexError(AnydocsError):
         self.file = file
 
 
+class UnreadableIndexError(AnydocsError):
+    """The machine could not read an index that may well be sound: too many open files, no memory, a disk fault."""
+
+
 class IngestError(AnydocsError):
     """A source could not be read."""
 

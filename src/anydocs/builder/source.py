@@ -15,7 +15,7 @@ from anydocs.catalog.key import short_hash
 from anydocs.embedding import Embedder
 from anydocs.errors import AnydocsError, DamagedIndexError
 from anydocs.index.changes import Changes, changes_between
-from anydocs.index.draft import Draft, draft_index
+from anydocs.index.content import Content, prepare_content
 from anydocs.index.entry import Entry, name_by_content
 from anydocs.index.reader import Index
 from anydocs.index.summary import indexer_id
@@ -74,11 +74,11 @@ class _Build:
         if pages is None:
             assert last
             return last
-        draft = draft_index(job.spec, pages, vectors=self._vectors)
-        if last and last.summary.digest == draft.digest and not job.force:
+        content = prepare_content(job.spec, pages, vectors=self._vectors)
+        if last and last.summary.digest == content.digest and not job.force:
             label = replace(job.spec.label, changed_at=last.label.changed_at)
             return Entry(label, last.summary, last.index, self._recipe)
-        entry = self._written(draft)
+        entry = self._written(content)
         self._report.changes = changes_between(last, entry, job.folder)
         if last and self._report.changes == Changes():
             return replace(entry, label=replace(entry.label, changed_at=last.label.changed_at))
@@ -100,12 +100,12 @@ class _Build:
         fetched = (pages.fetched.popitem()[1] for _ in range(len(pages.fetched)))
         return chain(fetched, map(old.load_page, pages.kept) if old else ())
 
-    def _written(self, draft: Draft) -> Entry:
+    def _written(self, content: Content) -> Entry:
         job = self._job
         with files.scratch(job.folder) as file:
             summary = write_index(
                 file,
-                draft,
+                content,
                 embedder=Embedder(job.model) if job.model and self._vectors else None,
                 previous=None if job.force else self._old,
                 progress=lambda done, total: self._watcher.step(job.spec.id, "embedding", done, total),

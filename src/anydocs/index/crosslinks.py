@@ -1,10 +1,11 @@
 """Links between one source's pages, rewritten as refs so that an agent can follow them."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
-from anydocs.catalog.spec import Source
+from anydocs.catalog.label import Label
 from anydocs.text.blocks import Block, Kind
 from anydocs.text.links import loose_key, make_ref, page_key, rewrite_links
 from anydocs.text.page import Page
@@ -21,10 +22,11 @@ class Inbound:
 class Crosslinks:
     """Rewrites `pages` in place, so that a large source is never held twice."""
 
-    def __init__(self, source: Source, pages: list[Page]) -> None:
+    def __init__(self, source: Label, pages: list[Page], rewrite_url: Callable[[str], str]) -> None:
         self.inbound: defaultdict[tuple[str, str], Inbound] = defaultdict(Inbound)  # by path and anchor
         self._source = source
         self._pages = pages
+        self._rewrite_url = rewrite_url
         self._by_ref = {make_ref(source.id, page.path): number for number, page in enumerate(pages)}
         self._by_address: dict[str, int] = {}
         self._anchors: dict[str, dict[str, str]] = {}
@@ -43,7 +45,7 @@ class Crosslinks:
         linked: set[tuple[str, str]] = set()
 
         def rewrite(link: str, label: str) -> str:
-            address, _, fragment = self._source.rewritten(link).partition("#")
+            address, _, fragment = self._rewrite_url(link).partition("#")
             target = self._target(page, address) if address else page
             if target is None:
                 # A stored page may link to one that has since gone.

@@ -35,7 +35,7 @@ class Postings:
         for term in terms(" ".join(defined_names(text))):
             marks[term] = marks.get(term, 0) | schema.DEFINED
         for term in terms(called):
-            marks[term] = marks.get(term, 0) | schema.CALLED
+            marks[term] = marks.get(term, 0) | schema.IN_LINK_TEXT
         for language in (*passage.languages, schema.ANY_CODE) if passage.languages else ():
             marks[schema.code_term(language)] = 1
         number = len(self.facts)

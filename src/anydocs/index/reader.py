@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import json
-import os
-import sqlite3
-import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
-from urllib.parse import quote
 
 import numpy as np
 from numpy.typing import NDArray
 
 from anydocs import records
 from anydocs.catalog.label import Label
-from anydocs.errors import DamagedIndexError
+from anydocs.errors import AnydocsError, DamagedIndexError
 from anydocs.index import schema
+from anydocs.index.connections import Database, damaged
 from anydocs.index.summary import FORMAT, Summary
 from anydocs.index.vectors import Floats, Ids, Vectors
 from anydocs.text.format_1 import section_blocks
@@ -70,47 +67,27 @@ class PassageRow(NamedTuple):
     variant: str
 
 
-class Place(NamedTuple):
+class LocatedPassage(NamedTuple):
     page: PageRow
     section: SectionRow
     passage: PassageRow
 
 
-def read_only_uri(file: PurePath) -> str:
-    """An absolute path as SQLite wants it. It refuses a host, so a network share's server stays in the path."""
-    path = file.as_posix()
-    if not path.startswith("/"):  # a drive letter
-        path = f"/{path}"
-    # immutable: the file never changes once written, so SQLite need not lock or re-check it.
-    return f"file://{quote(os.fsencode(path), safe='/:')}?mode=ro&immutable=1"
-
-
 class Index:
-    """May be used from any thread. Every method raises DamagedIndexError if the file cannot be read."""
+    """May be used from any thread. Every method may raise DamagedIndexError or UnreadableIndexError."""
 
     def __init__(self, file: Path, label: Label) -> None:
         self.file = file
         self.label = label
-        self._lock = threading.Lock()
-        try:
-            self._db = sqlite3.connect(read_only_uri(file.absolute()), uri=True, check_same_thread=False)
-            self._db.execute("pragma cache_size = -200")  # kB; the system's cache serves as well, and is shared
-        except sqlite3.Error as error:
-            raise self._damaged(error) from error
+        self._db = Database(file)
         try:
             self.summary = self._summary()
-        except DamagedIndexError:
+        except AnydocsError:
             self.close()
             raise
 
     def close(self) -> None:
-        with self._lock:
-            self._db.close()
-
-    def __del__(self) -> None:
-        # A replaced index closes when the last call that uses it ends.
-        if hasattr(self, "_db"):
-            self._db.close()
+        self._db.close()
 
     def check(self) -> None:
         if (verdict := self._rows("pragma quick_check(1)")[0][0]) != "ok":
@@ -172,7 +149,7 @@ class Index:
         sql = "select text from json_each(?) wanted cross join passages on passages.id = wanted.value"
         return [text for (text,) in self._rows(sql, json.dumps(list(passages)))]
 
-    def places(self, passages: Iterable[int]) -> list[Place]:
+    def locate(self, passages: Iterable[int]) -> list[LocatedPassage]:
         sql = """
             select pages.*, sections.*, passages.* from json_each(?) wanted
             cross join passages on passages.id = wanted.value
@@ -182,7 +159,7 @@ class Index:
         a = len(PageRow._fields)
         b = a + len(SectionRow._fields)
         rows = self._rows(sql, json.dumps(list(passages)))
-        return [Place(PageRow._make(r[:a]), SectionRow._make(r[a:b]), PassageRow._make(r[b:])) for r in rows]
+        return [LocatedPassage(PageRow._make(r[:a]), SectionRow._make(r[a:b]), PassageRow._make(r[b:])) for r in rows]
 
     # Words
 
@@ -265,6 +242,10 @@ class Index:
 
     # For the next build
 
+    def borrowed_vectors(self) -> set[int]:
+        """The model inputs whose vectors were made from a slightly different text."""
+        return set(self._array("borrowed_vectors", np.dtype("<u4")).tolist())
+
     def validators(self) -> dict[str, Validators]:
         return {row[0]: Validators(*row[1:]) for row in self._rows("select path, etag, last_modified from pages")}
 
@@ -331,13 +312,7 @@ class Index:
             raise self._damaged(f"its array {name} is cut off") from error
 
     def _rows(self, sql: str, *values: object) -> list[Any]:
-        try:
-            with self._lock:
-                return self._db.execute(sql, values).fetchall()
-        except sqlite3.Error as error:
-            raise self._damaged(error) from error
+        return self._db.rows(sql, values)
 
     def _damaged(self, cause: object) -> DamagedIndexError:
-        return DamagedIndexError(
-            f"The index {self.file} cannot be read: {cause}. It must be fetched or built again.", self.file
-        )
+        return damaged(self.file, cause)

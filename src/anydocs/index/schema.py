@@ -45,8 +45,8 @@ PAGE_FACTS = np.dtype(
 )
 
 # A posting's byte: how often the term is in the passage's text, and where else it stands.
-# CALLED is on a section's first passage, for the words of links to it; on a page's first, for its description too.
-COUNT_MASK, CALLED, IN_TITLE, IN_HEADING, IN_TRAIL, DEFINED = 0x07, 0x08, 0x10, 0x20, 0x40, 0x80
+# IN_LINK_TEXT is on a section's first passage, for the words of links to it; on a page's first, for its description too.
+COUNT_MASK, IN_LINK_TEXT, IN_TITLE, IN_HEADING, IN_TRAIL, DEFINED = 0x07, 0x08, 0x10, 0x20, 0x40, 0x80
 ANY_CODE = "any"
 
 

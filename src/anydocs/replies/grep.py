@@ -39,7 +39,7 @@ def grep_docs(
     if not 1 <= part <= last:
         raise RequestError(f"There is no part {part}; the last is {last}.")
     shown = found.matches[(part - 1) * LINES_A_PART : part * LINES_A_PART]
-    places = [match.source.places([match.passage])[0] for match in shown]
+    places = [match.source.locate([match.passage])[0] for match in shown]
     refs = [ref_of(match.source.label.id, place) for match, place in zip(shown, places, strict=True)]
     notes = [slow] * found.timed_out + [snapshot.pending_notice] * bool(snapshot.pending_notice and not source)
     notes += ["Nothing matches it as a regex, so it was taken as plain text."] * bool(as_text and shown)

@@ -118,7 +118,7 @@ class _Reading:
             number = next((n for n, line in enumerate(lines) if defines(plain(line), name)), None)
             if number is None:
                 continue
-            (place,) = self.index.places([passage.id])
+            (place,) = self.index.locate([passage.id])
             text = Part([passage], language=passage.variant).text
             if lines[number].startswith("|"):
                 rule = next((n for n in range(number, 0, -1) if lines[n].startswith("|-")), 0)
@@ -139,7 +139,7 @@ class _Reading:
             raise RequestError(f"There is no part {self.part} of {ref}; the last is {len(found) + self.part - number}.")
         part = found[-1]
         if section is None and "#" in ref:
-            section = self.index.places([start])[0].section
+            section = self.index.locate([start])[0].section
         following = call("read_doc", path=ref, part=self.part + 1, query=language)
         ending = f"\n\nContinue with {following}" if part.more else ""
         return self._reply(section, part.text + ending, ref, self.part + 1 if part.more else None)

@@ -74,7 +74,7 @@ def _passage_signals(matches: Matches, query: Query, passages: Ids, bm25: Floats
     signals = {
         "bm25": bm25 / (bm25.max() or 1),
         "coverage": matches.share(marks > 0),
-        "called": matches.share(marks & schema.CALLED > 0),
+        "called": matches.share(marks & schema.IN_LINK_TEXT > 0),
         "section_links_in": np.log1p(facts["links_in"], dtype=np.float32),
         "variant": facts["variant"].astype(np.float32),
         "length": np.log1p(facts["terms"], dtype=np.float32),
@@ -99,7 +99,7 @@ def _page_signals(matches: Matches, query: Query, vector: Floats | None, pages: 
     counts = matches.counts_between(index.page_starts.take(pages), index.page_starts.take(pages + 1))
     signals = {
         "page_bm25": matches.share(counts / (counts + 1 + sizes / 20)),
-        "page_called": matches.share(matches.marks_at(index.page_starts.take(pages)) & schema.CALLED > 0),
+        "page_called": matches.share(matches.marks_at(index.page_starts.take(pages)) & schema.IN_LINK_TEXT > 0),
         "page_size": np.log(sizes),
         "links_in": np.log1p(facts["links_in"], dtype=np.float32),
         "news": facts["news"] * np.float32(not query.wants_news),

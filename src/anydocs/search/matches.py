@@ -18,7 +18,7 @@ _FIELD_WEIGHTS = {
     schema.IN_HEADING: 1.5,
     schema.IN_TRAIL: 0.5,
     schema.DEFINED: 2.0,
-    schema.CALLED: 1.0,
+    schema.IN_LINK_TEXT: 1.0,
 }
 _FREQUENCY = np.array(
     [(mark & schema.COUNT_MASK) + sum(w for bit, w in _FIELD_WEIGHTS.items() if mark & bit) for mark in range(256)],

@@ -43,7 +43,7 @@ def rank(
     chosen = _shortlist(index, candidates, scores, count)
     reader = Reader(query, matches)
     hits = []
-    for place, values in zip(index.places(candidates.passages[chosen].tolist()), table.T[chosen].tolist(), strict=True):
+    for place, values in zip(index.locate(candidates.passages[chosen].tolist()), table.T[chosen].tolist(), strict=True):
         hit = reader.read(place, dict(zip(names, values, strict=True)))
         hit.score = weights.total(second, hit.signals)
         hits.append(hit)

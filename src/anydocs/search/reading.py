@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from anydocs.index.reader import Index, Place
+from anydocs.index.reader import Index, LocatedPassage
 from anydocs.index.schema import ANY_CODE
 from anydocs.search.matches import Matches
 from anydocs.search.query import Query
@@ -20,7 +20,7 @@ _RUNS_OF_A_QUOTATION = 6
 @dataclass(slots=True, eq=False)
 class Hit:
     index: Index
-    place: Place
+    place: LocatedPassage
     signals: dict[str, float]
     reader: "Reader"
     whole: bytes  # its title, headings and text, searchable
@@ -44,7 +44,7 @@ class Reader:
         self._exact = [_searchable(word.token) for word in known]
         self._pairs = [_searchable(a.token) + _needle(b.term)[1:] for a, b in pairwise(known)]
 
-    def read(self, place: Place, first_pass: dict[str, float]) -> Hit:
+    def read(self, place: LocatedPassage, first_pass: dict[str, float]) -> Hit:
         page, section, passage = place
         units = split_units(passage.text, passage.opener, self._language)
         texts = [_searchable(unit.text) for unit in units]

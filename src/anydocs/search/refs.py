@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from urllib.parse import unquote
 
 from anydocs.errors import RequestError
-from anydocs.index.reader import Index, PageRow, Place, SectionRow
+from anydocs.index.reader import Index, LocatedPassage, PageRow, SectionRow
 from anydocs.text.definitions import defined_names
 from anydocs.text.links import loose_key, make_ref, page_key, plain
 from anydocs.text.words import is_identifier, tokens
@@ -15,7 +15,7 @@ MAX_REF_CHARS = 3000
 _CANDIDATES = 10
 
 
-def ref_of(source: str, place: Place) -> str:
+def ref_of(source: str, place: LocatedPassage) -> str:
     """A ref whose read shows this passage at once."""
     page, section, passage = place
     if section.anchor:
