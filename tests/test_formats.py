@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 import httpx
 import pytest
+from support.reading import parsed
 
 from anydocs.catalog.spec import make_source
 from anydocs.ingest.content import decode
@@ -17,12 +18,11 @@ from anydocs.ingest.http import Fetcher
 from anydocs.ingest.limits import unzipped
 from anydocs.ingest.listing import list_pages
 from anydocs.ingest.llms_txt import read_links
+from anydocs.ingest.make_page import make_page
 from anydocs.ingest.sitemap import read_sitemap
 from anydocs.ingest.strategies.export import export_pages
 from anydocs.text.anchors import page_anchors
 from anydocs.text.links import loose_key, page_key
-from anydocs.text.page import RawPage
-from anydocs.text.parse import parse_page
 
 STYLES = {"codex": "github", "docusaurus": "github", "fumadocs": "github", "github-slugger": "github"}
 STYLES |= {"mintlify": "collapse", "mkdocs-material": "mkdocs"}
@@ -40,10 +40,6 @@ def samples(shared):
         ]
 
     return in_folder
-
-
-def parsed(markdown, style="github", **more):
-    return parse_page(RawPage("page", "https://site.example/page", markdown, **more), slug_style=style, base_url="")
 
 
 def test_llms_txt_links(samples):
@@ -92,7 +88,9 @@ def test_exports(samples):
         assert is_export(text), name
         host = urlsplit(expected["pages"][0]["url"] or "").netloc or "site.example"
         source = make_source({"id": "x", "strategy": "llms-full", "entry": f"https://{host}/all.txt"}, where="")
-        pages = [parse_page(raw, slug_style="github", base_url="") for raw in export_pages(source, split_export(text))]
+        pages = [
+            make_page(raw.read(), slug_style="github", base_url="") for raw in export_pages(source, split_export(text))
+        ]
         assert len({page.path for page in pages}) == expected["page_count"], name
         for page, right in zip(pages, expected["pages"], strict=True):
             assert right["title"] is None or page.title == right["title"].replace("`", ""), name
@@ -138,7 +136,7 @@ def test_a_twin_and_its_html_agree_on_anchors(samples):
         ("vitepress-sinon", "vitepress.html", "vitepress"),
         ("cursor-rules", "cursor-rules", "cursor"),
     ):
-        anchors = {section.anchor for section in parsed(samples(f"markdown/{twin}")[0][1], style).sections}
+        anchors = {section.anchor for section in parsed(samples(f"markdown/{twin}")[0][1], style=style).sections}
         assert {heading["anchor"] for heading in samples(f"html/{rendered}")[0][2]["headings"]} - {None} <= anchors
 
 

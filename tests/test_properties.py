@@ -7,6 +7,7 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.corpus import ACME
+from support.reading import parsed
 
 from anydocs.api.snapshot import Snapshot
 from anydocs.catalog.spec import make_source
@@ -22,8 +23,6 @@ from anydocs.replies.read import read_doc
 from anydocs.replies.search import search_docs
 from anydocs.search.grep import grep
 from anydocs.search.refs import ref_of
-from anydocs.text.page import RawPage
-from anydocs.text.parse import parse_page
 from anydocs.text.passages import split_passages
 
 SYNTAX = [
@@ -105,15 +104,11 @@ def marked(text):
     return re.findall(r"w\d+x", text)
 
 
-def parsed(markdown, path="page"):
-    return parse_page(RawPage(path, f"https://site.example/{path}", markdown), slug_style="github", base_url="")
-
-
 def indexed(file, pages):
     source = make_source({"id": "docs", "strategy": "folder", "entry": "x"}, where="")
     write_index(
         file,
-        prepare_content(source, [parsed(text, path) for path, text in pages.items()], vectors=False),
+        prepare_content(source, [parsed(text, path=path) for path, text in pages.items()], vectors=False),
         embedder=None,
     )
     return closing(Index(file))

@@ -1,15 +1,10 @@
 import pytest
+from support.reading import parsed
 
 from anydocs.ingest.html_content import read_html
 from anydocs.ingest.text_formats import from_asciidoc, from_rst
-from anydocs.text.page import RawPage
-from anydocs.text.parse import parse_page
 
 CLEAN = "---\ntitle: Guide\n---\n\nIntro.\n\n## Step one\n\n```sh\n# not a heading\n```\n"
-
-
-def parsed(markdown):
-    return parse_page(RawPage("guide", "https://site.example/guide", markdown), slug_style="github", base_url="")
 
 
 @pytest.mark.parametrize(

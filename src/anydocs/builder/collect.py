@@ -9,11 +9,11 @@ from anydocs.catalog.spec import Source
 from anydocs.errors import IngestError
 from anydocs.index.reader import Index
 from anydocs.ingest import limits
-from anydocs.ingest.outcomes import Failed, Gone, Listed, Notice, Outcome, StandIn, Unchanged
+from anydocs.ingest.make_page import make_page
+from anydocs.ingest.outcomes import Failed, Gone, Listed, Notice, Outcome, RawPage, StandIn, Unchanged
 from anydocs.ingest.strategies import ingest
 from anydocs.settings import Settings
-from anydocs.text.page import Page, RawPage
-from anydocs.text.parse import parse_page
+from anydocs.text.page import Page
 from anydocs.text.safe import one_line
 
 MAX_FAILED_SHARE = 0.1
@@ -63,6 +63,7 @@ class _Tally:
     gone: dict[str, Gone] = field(default_factory=dict)
     failed: list[Failed] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
+    reader_notes: list[str] = field(default_factory=list)
 
     def add(self, outcome: Outcome) -> None:
         match outcome:
@@ -117,6 +118,7 @@ class _Tally:
             notes.append(f"failed {page.path}: {page.reason}{kept}")
         notes += [notice.message for notice in self.notices]
         notes += [f"left out {page.path}: {page.reason}" for page in self.gone.values()]
+        notes += self.reader_notes
         return list(map(one_line, notes))
 
     def collected(self) -> Collected:
@@ -127,11 +129,12 @@ class _Tally:
 
     def _parse(self, raw: RawPage) -> None:
         try:
-            page = parse_page(raw, slug_style=self.source.slug_style, base_url=self.source.base_url)
+            page = make_page(raw, slug_style=self.source.slug_style, base_url=self.source.base_url)
         except Exception as error:
             self.failed.append(Failed.because(raw.path, error))
         else:
             self.fetched[page.path] = page
+            self.reader_notes += [f"{page.path}: {note}" for note in raw.document.notes]
 
     def _check_not_reduced_to_one(self, last: LastBuild) -> None:
         if len(self.fetched) != 1 or self.failed or not last.are_many(len(self.previous)):

@@ -17,14 +17,14 @@ from anydocs.cli.update import update_now
 from anydocs.errors import ConfigError
 from anydocs.ingest.detect import detect
 from anydocs.ingest.detect.traits import expected_pages
+from anydocs.ingest.outcomes import RawPage
 from anydocs.ingest.strategies import ingest
 from anydocs.settings import Settings
 from anydocs.sync import own
 from anydocs.sync.providers.local import LocalProvider
 from anydocs.sync.providers.model import model_for_build
 from anydocs.sync.providers.release import ReleaseProvider
-from anydocs.text.markup import printable
-from anydocs.text.page import RawPage
+from anydocs.text.safe import printable
 
 
 @click.command(cls=Command)

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from anydocs.errors import AnydocsError
-from anydocs.text.markup import printable
+from anydocs.text.safe import printable
 
 HELP_OPTIONS = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
 TAKES_DASHES = {"ignore_unknown_options": True}  # a query or a pattern is often a flag

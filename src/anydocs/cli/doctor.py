@@ -7,7 +7,7 @@ import click
 
 from anydocs.cli.common import Command
 from anydocs.clients.diagnosis import FAULT, OK, diagnose
-from anydocs.text.markup import printable
+from anydocs.text.safe import printable
 
 
 @click.command(cls=Command)

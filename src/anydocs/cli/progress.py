@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 import click
 
-from anydocs.text.markup import printable
+from anydocs.text.safe import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress

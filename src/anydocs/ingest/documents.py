@@ -11,53 +11,57 @@ from urllib.parse import quote
 from anydocs.catalog.spec import Source, is_web_url
 from anydocs.ingest import limits
 from anydocs.ingest.content import decode
+from anydocs.ingest.formats import SUFFIXES, format_of, read_as
+from anydocs.ingest.formats.document import RawFile
 from anydocs.ingest.html_content import WebPage, read_html
 from anydocs.ingest.locations import MAX_PATH_CHARS
-from anydocs.ingest.outcomes import Failed, Gone
+from anydocs.ingest.outcomes import Failed, Gone, RawPage
 from anydocs.ingest.text_formats import from_asciidoc, from_rst
-from anydocs.text.front_matter import split_front_matter
-from anydocs.text.markup import printable
-from anydocs.text.page import NO_VALIDATORS, RawPage, Validators
+from anydocs.text.page import NO_VALIDATORS, Validators
+from anydocs.text.safe import printable
 
-MARKDOWN = (".md", ".mdx", ".markdown")
-HTML = (".html", ".htm")
-_AS_MARKDOWN: dict[str, Callable[[str], str]] = {".rst": from_rst, ".adoc": from_asciidoc}
-SUFFIXES = (*MARKDOWN, *HTML, ".txt", *_AS_MARKDOWN)
+_AS_MARKDOWN: dict[str, Callable[[str], str]] = {"rst": from_rst, "asciidoc": from_asciidoc}
 
 
-class Document(NamedTuple):
+class PageFile(NamedTuple):
     name: str  # below the source's root, with `/` between folders
     path: str
 
 
-def documents(source: Source, names: Iterable[str]) -> list[Document]:
+def documents(source: Source, names: Iterable[str]) -> list[PageFile]:
     """The files that are pages. A path has no suffix, unless two files would then share it."""
     wanted = [name for name in sorted(names) if _is_page(source, name)]
     limits.check_page_count(len(wanted))
     stems = [_path(posixpath.splitext(name)[0]) for name in wanted]
     counts = Counter(stems)
     return [
-        Document(name, stem if counts[stem] == 1 else _path(name)) for name, stem in zip(wanted, stems, strict=True)
+        PageFile(name, stem if counts[stem] == 1 else _path(name)) for name, stem in zip(wanted, stems, strict=True)
     ]
 
 
 def document_page(
-    source: Source, document: Document, data: bytes, *, own_url: str = "", validators: Validators = NO_VALIDATORS
+    source: Source, document: PageFile, data: bytes, *, own_url: str = "", validators: Validators = NO_VALIDATORS
 ) -> RawPage | Gone | Failed:
     """`own_url` is cited when neither the source nor the file gives a public address."""
     name = quote(document.name, errors="surrogateescape")
-    stem, suffix = posixpath.splitext(name)
-    address, is_html = source.base_url + name, suffix.lower() in HTML
+    stem = posixpath.splitext(name)[0]
+    format_name = format_of(document.name) or "plain"
+    address = source.base_url + name
+    is_html = format_name == "html"
     try:
         if len(data) > limits.PAGE_BYTES:
             raise limits.too_large(limits.PAGE_BYTES)
         text = decode(data, html=is_html)
-        page = (
-            read_html(text, address if source.base_url else "")
-            if is_html
-            else WebPage(_AS_MARKDOWN.get(suffix.lower(), str)(text))
-        )
-        stated = split_front_matter(text)[0].get("source_url", "") if "source_url" in text[:2000] else ""
+        file = RawFile(text, document.name, address if source.base_url else "")
+        page = WebPage()
+        if is_html:
+            page = read_html(text, file.url)
+            content = read_as("markdown", RawFile(page.markdown))
+        elif format_name in _AS_MARKDOWN:
+            content = read_as("markdown", RawFile(_AS_MARKDOWN[format_name](text)))
+        else:
+            content = read_as(format_name, file)
+        stated = content.fields.get("source_url", "")
         stated = stated if is_web_url(stated) else ""
     except Exception as error:
         return Failed.because(document.path, error)
@@ -69,7 +73,7 @@ def document_page(
         url = source.base_url + (name if is_html else re.sub(r"(^|/)(?:_?index|README)$", r"\1", stem))
     else:
         url, address = (stated, stated) if stated else (own_url, address)
-    return RawPage(document.path, url, page.markdown, page.title, page.description, address, validators)
+    return RawPage(document.path, url, content, page.title, page.description, address, validators)
 
 
 def _path(name: str) -> str:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from anydocs.ingest.llms_txt import read_links
-from anydocs.text.markup import unescaped
+from anydocs.text.safe import unescaped
 from anydocs.text.scanner import outside_fences
 
 _PREAMBLE_CHARS = 5000  # a style that first shows later than this is some page's content

@@ -11,7 +11,7 @@ from lxml.html import HtmlElement
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.html_markdown import to_markdown
-from anydocs.text.markup import printable
+from anydocs.text.safe import printable
 
 _NEVER_CONTENT = ("script", "style", "noscript", "template", "svg", "iframe", "img", "video", "select", "dialog", "nav")
 _CHROME_ROLES = ("navigation", "search", "banner", "contentinfo", "complementary", "dialog")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import urljoin
 
 from anydocs.text.links import plain
-from anydocs.text.markup import unescaped
+from anydocs.text.safe import unescaped
 from anydocs.text.scanner import outside_fences
 
 MAX_LINE_CHARS = 5000

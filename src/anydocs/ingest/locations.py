@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit, urlunsplit
 
 from anydocs.catalog.spec import Source
 from anydocs.text.links import page_key
-from anydocs.text.markup import printable
+from anydocs.text.safe import printable
 
 MAX_PATH_CHARS = 500
 TWIN_SUFFIX = re.compile(r"\.(?:md\.txt|mdx?)$", re.I)

@@ -3,9 +3,23 @@
 from dataclasses import dataclass
 
 from anydocs.errors import IngestError
-from anydocs.text.page import RawPage
+from anydocs.ingest.formats.document import Document
+from anydocs.text.page import NO_VALIDATORS, Validators
 
 _REASON_CHARS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class RawPage:
+    """A page that was fetched and read. `make_page` finishes it."""
+
+    path: str  # below the source's base, with no leading or trailing slash; "index" for the root
+    url: str  # what a reader opens; empty where the page has no address of its own
+    document: Document
+    title: str = ""  # from the listing, for a page that does not give its own
+    description: str = ""  # likewise
+    fetched_from: str = ""  # what relative links resolve against, where that is not `url`
+    validators: Validators = NO_VALIDATORS
 
 
 @dataclass(frozen=True, slots=True)

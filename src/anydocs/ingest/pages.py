@@ -7,13 +7,15 @@ from contextlib import suppress
 
 from anydocs.catalog.spec import Source
 from anydocs.errors import IngestError
+from anydocs.ingest.formats import read_as
+from anydocs.ingest.formats.document import RawFile
 from anydocs.ingest.html_content import WebPage, read_html
 from anydocs.ingest.http import PREFER_MARKDOWN, Fetched, Fetcher, ForbiddenError
 from anydocs.ingest.llms_txt import Link
 from anydocs.ingest.locations import Location, locate, twins
-from anydocs.ingest.outcomes import Failed, Gone, StandIn, Unchanged
+from anydocs.ingest.outcomes import Failed, Gone, RawPage, StandIn, Unchanged
 from anydocs.net.url_secrets import redacted, without_secrets
-from anydocs.text.page import NO_VALIDATORS, RawPage, Validators
+from anydocs.text.page import NO_VALIDATORS, Validators
 
 PageOutcome = RawPage | Unchanged | Gone | Failed
 _TEXT_TYPES = ("text/markdown", "text/x-markdown", "text/mdx", "text/plain", "text/html", "application/xhtml+xml", "")
@@ -104,7 +106,8 @@ class PageReader:
             (location.path, end.url if not end.is_twin else location.url) if end.key == location.key else end[:2]
         )
         title, description = link.title or page.title, link.description or page.description
-        return RawPage(path, cited, page.markdown, title, description, fetched.url, fetched.validators), links
+        document = read_as("markdown", RawFile(page.markdown, url=fetched.url))
+        return RawPage(path, cited, document, title, description, fetched.url, fetched.validators), links
 
     def _page_for_any_url(self) -> str:
         with self._probing:

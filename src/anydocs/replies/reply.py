@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from anydocs.text.markup import printable
+from anydocs.text.safe import printable
 
 
 @dataclass(frozen=True, slots=True)

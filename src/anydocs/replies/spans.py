@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from anydocs.index.reader import Index, PassageRow
+from anydocs.text.blocks import END_OF_TABS
 from anydocs.text.languages import PROGRAMMING, canonical
-from anydocs.text.markup import END_OF_TABS
 
 _EXAMPLE = re.compile(r"^(?:\[tab: .*\]\n\n)?(`{3,})(?P<language>\S*).*\n(?s:.*?)^\1\n", re.M)
 

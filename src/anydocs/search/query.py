@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from anydocs.errors import RequestError
 from anydocs.text.languages import PROGRAMMING, canonical
-from anydocs.text.markup import printable
+from anydocs.text.safe import printable
 from anydocs.text.words import is_identifier, is_unspaced, script_of, stem, token_terms, tokens
 
 MAX_QUERY_CHARS = 20_000

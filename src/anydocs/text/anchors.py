@@ -29,27 +29,33 @@ _EMOJI = re.compile("[\U0001f000-\U0001faff\u2600-\u27bf\u2b00-\u2bff\u231a-\u23
 
 def heading_text(markdown: str) -> str:
     """The words that a reader sees in a heading, less any explicit id."""
-    return " ".join(_render(_split_explicit_id(markdown)[0]).split())
+    return " ".join(_render(split_explicit_id(markdown)[0]).split())
 
 
-def page_anchors(headings: Sequence[tuple[int, str]], style: str) -> list[str]:
-    """The id of each (level, Markdown) heading of one page, in order; "" where the site gives none."""
+def page_anchors(headings: Sequence[tuple[int, str]], style: str, *, given: Sequence[str | None] = ()) -> list[str]:
+    """The id of each (level, Markdown) heading of one page, in order; "" where the site gives none.
+
+    `given` has each heading's own id, or None. Without it, ids are looked for in the Markdown.
+    """
     rule = _RULES[style]
-    written = [_split_explicit_id(markdown) for _, markdown in headings]
-    slugs = [rule.slug(_render(text, rule.typography)) if given is None else given for text, given in written]
+    if given:
+        written = [(markdown, own_id) for (_, markdown), own_id in zip(headings, given, strict=True)]
+    else:
+        written = [split_explicit_id(markdown) for _, markdown in headings]
+    slugs = [rule.slug(_render(text, rule.typography)) if own_id is None else own_id for text, own_id in written]
     levels = [level for level, _ in headings]
     without_id = rule.without_id(levels, slugs)
-    numbering = _Numbering(rule, taken={given for _, given in written if given})
+    numbering = _Numbering(rule, taken={own_id for _, own_id in written if own_id})
     anchors = []
-    for place, (slug, (_, given)) in enumerate(zip(slugs, written, strict=True)):
-        if given is not None:
-            anchors.append(given)
+    for place, (slug, (_, own_id)) in enumerate(zip(slugs, written, strict=True)):
+        if own_id is not None:
+            anchors.append(own_id)
         else:
             anchors.append("" if place in without_id else numbering.claim(slug))
     return anchors
 
 
-def _split_explicit_id(markdown: str) -> tuple[str, str | None]:
+def split_explicit_id(markdown: str) -> tuple[str, str | None]:
     markdown = markdown.strip()
     if markdown.endswith(("}", "]")):
         found = _EXPLICIT_ID.search(markdown, max(0, len(markdown) - MAX_HEADING_CHARS))

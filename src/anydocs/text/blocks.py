@@ -14,7 +14,7 @@ _DEEPEST_INDENT = 6
 
 
 class Kind(StrEnum):
-    HEADING = "heading"
+    HEADING = "heading"  # a reader may give its text as written as the label: the anchor is then made from that
     PARAGRAPH = "paragraph"
     QUOTE = "quote"
     ITEM = "item"  # of a list: its first paragraph, with "-" or "3." as its label
@@ -32,7 +32,7 @@ class Block:
     kind: Kind
     text: str = ""  # code as it was written; anything else as inline Markdown, with links as [label](target)
     depth: int = 0
-    label: str = ""
+    label: str = ""  # see Kind
     language: str = ""  # of code
     level: int = 0  # of a heading, from 1
     anchor: str | None = None  # a heading's id where the format gives one; "" where it is known to have none

@@ -4,13 +4,12 @@ import html
 import re
 from collections.abc import Callable
 
+from anydocs.text.safe import printable
 from anydocs.text.tables import data_table, html_table
 
 ALIAS = re.compile(r"\x01([^\x01]*)\x01")  # marks an element's id; control characters never come from a page
 TAB = "[tab: {}]"
 END_OF_TABS = "[end of tabs]"
-# For a character class: C0 and C1 but for tab and newline, other line breaks, what hides or reorders text, surrogates.
-CONTROLS = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u200b\ufeff\u202a-\u202e\u2066-\u2069\ud800-\udfff"
 
 _BRACES = r"\{(?:[^{}]++|\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\})*+\}"
 _VALUE = rf"""(?:"[^"]*+"|'[^']*+'|{_BRACES}|[^\s"'<>{{}}]++)"""
@@ -136,20 +135,6 @@ def attributes(text: str) -> dict[str, str]:
     """Values without their quotes; a JSX expression keeps its braces."""
     pairs = _ATTRIBUTE.findall(text)
     return {name: printable(html.unescape(value[1:-1])) if value[:1] in "\"'" else value for name, value in pairs}
-
-
-def unescaped(text: str) -> str:
-    """For a file that lists many pages: `html.unescape` raises for a reference with thousands of digits."""
-    return re.sub(r"&#?\w{1,32};", lambda found: html.unescape(found[0]), text)
-
-
-def printable(text: str) -> str:
-    """Without control characters or colour codes, and with `\\n` as the only line break."""
-    return re.sub(rf"\x1b\[[0-9;]*+[mK]|[{CONTROLS}]", _visible, text)
-
-
-def _visible(control: re.Match[str]) -> str:
-    return " " if control[0].isspace() else ""
 
 
 def _line_break(tag: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""A page as it is fetched, and as it is stored."""
+"""A page as it is stored."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,22 +14,6 @@ class Validators(NamedTuple):
 
 
 NO_VALIDATORS = Validators()
-
-
-@dataclass(frozen=True, slots=True)
-class RawPage:
-    """Markdown or MDX as its site wrote it, front matter and all.
-
-    A heading that ends in `{#id}` has that id; one that ends in `{#}` has none on the site.
-    """
-
-    path: str  # below the source's base, with no leading or trailing slash; "index" for the root
-    url: str  # what a reader opens; empty where the page has no address of its own
-    markdown: str
-    title: str = ""  # from the listing, for a page that does not give its own
-    description: str = ""  # likewise
-    fetched_from: str = ""  # what relative links resolve against, where that is not `url`
-    validators: Validators = NO_VALIDATORS
 
 
 @dataclass(frozen=True, slots=True)

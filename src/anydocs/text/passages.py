@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from anydocs.text.blocks import END_OF_TABS
 from anydocs.text.languages import PROGRAMMING, canonical, named_language
 from anydocs.text.links import plain
-from anydocs.text.markup import END_OF_TABS
 
 PASSAGE_SIZE = 1000
 _MAX_BYTES = 3000  # links and wide characters count here, so that any passage fits in a reply

@@ -1,12 +1,16 @@
 """The last step for every page, whatever it was read from: none of its fields can drive a terminal or forge a line."""
 
+import html
 import re
 from dataclasses import replace
 from urllib.parse import quote
 
-from anydocs.text.markup import CONTROLS, printable
+from anydocs.text.blocks import Block
 from anydocs.text.page import Page, Section
 
+# For a character class: C0 and C1 but for tab and newline, other line breaks, what hides or reorders text, surrogates.
+CONTROLS = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u200b\ufeff\u202a-\u202e\u2066-\u2069\ud800-\udfff"
+_CONTROL = re.compile(f"[{CONTROLS}]")
 _NOT_IN_A_NAME = re.compile(rf"[\t\n{CONTROLS}]")
 _NOT_IN_A_URL = re.compile(rf"[\s{CONTROLS}]")
 
@@ -31,11 +35,31 @@ def one_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
+def unescaped(text: str) -> str:
+    """For a file that lists many pages: `html.unescape` raises for a reference with thousands of digits."""
+    return re.sub(r"&#?\w{1,32};", lambda found: html.unescape(found[0]), text)
+
+
+def printable(text: str) -> str:
+    """Without control characters or colour codes, and with `\\n` as the only line break."""
+    return re.sub(rf"\x1b\[[0-9;]*+[mK]|[{CONTROLS}]", _visible, text)
+
+
+def _visible(control: re.Match[str]) -> str:
+    return " " if control[0].isspace() else ""
+
+
 def _safe_section(section: Section) -> Section:
     return replace(
         section,
         heading=one_line(section.heading),
         anchor=safe_name(section.anchor),
-        blocks=tuple(replace(block, text=printable(block.text)) for block in section.blocks),
+        blocks=tuple(map(_safe_block, section.blocks)),
         aliases=tuple(map(safe_name, section.aliases)),
     )
+
+
+def _safe_block(block: Block) -> Block:
+    if not _CONTROL.search(block.text) and not _NOT_IN_A_NAME.search(block.label + block.language):
+        return block
+    return replace(block, text=printable(block.text), label=one_line(block.label), language=one_line(block.language))

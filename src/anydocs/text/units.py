@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
+from anydocs.text.blocks import END_OF_TABS
 from anydocs.text.languages import canonical
 from anydocs.text.links import plain
-from anydocs.text.markup import END_OF_TABS
 
 _SENTENCE_END = re.compile(r"[.!?](?= ++[^a-z])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!^\d\.)(?<!^\d\d\.) ++|[。！？]")
 _OWN_LINE = re.compile(r" *(?:[-*+] |\d+\. |\||\*\*|>|\[tab: )")

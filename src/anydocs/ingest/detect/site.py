@@ -18,11 +18,13 @@ from anydocs.ingest.http import Fetched, Fetcher, origin_of
 from anydocs.ingest.listing import Listing, list_pages
 from anydocs.ingest.llms_txt import read_links, read_title
 from anydocs.ingest.locations import TWIN_SUFFIX, Location, locate
+from anydocs.ingest.outcomes import RawPage
 from anydocs.ingest.pages import asks_to_log_in, web_page
 from anydocs.ingest.sitemap import is_sitemap
 from anydocs.ingest.strategies.export import export_pages
 from anydocs.net.url_secrets import VARIABLE
 
+_EXPORT_PAGES_READ = 300  # to tell its slug style
 Keys = dict[str, Any]
 _SITEMAPS = ("sitemap.xml", "sitemap-index.xml", "sitemap_index.xml", "sitemap.xml.gz")
 
@@ -84,7 +86,8 @@ class _Site:
         title = read_title(fetched.text[: max(fetched.text.find(pieces[0].markdown[:40]), 0)])
         keys = {"strategy": "llms-full", "entry": entry, "base_url": source.base_url, "title": title}
         keys |= traits.editions(source, [page.path for page in pages], self.remarks)
-        return keys | traits.slug_style(source, self.fetcher, pages)
+        read = [raw for page in pages[:_EXPORT_PAGES_READ] if isinstance(raw := page.read(), RawPage)]
+        return keys | traits.slug_style(source, self.fetcher, read)
 
     def from_list(self, fetched: Fetched) -> Keys | None:
         links = re.findall(r"<loc>\s*([^<\s]+)", fetched.text) or [

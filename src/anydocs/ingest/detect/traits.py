@@ -13,12 +13,14 @@ from anydocs.errors import IngestError
 from anydocs.ingest.http import Fetcher, in_parallel
 from anydocs.ingest.llms_txt import Link
 from anydocs.ingest.locations import Location, twins
+from anydocs.ingest.make_page import make_page
+from anydocs.ingest.outcomes import RawPage
 from anydocs.ingest.pages import PageReader, web_page
 from anydocs.ingest.slug_styles import rendered_ids, style_scores
+from anydocs.text.blocks import Kind, to_markdown
 from anydocs.text.editions import ALSO_WORDS, is_locale, read_editions
 from anydocs.text.links import page_key
-from anydocs.text.page import Page, RawPage
-from anydocs.text.parse import parse_page
+from anydocs.text.page import Page
 
 SUFFIXES = (".md", "/index.md", ".html.md", "/index.html.md", ".md.txt", ".mdx")
 _SAMPLED_PAGES = 16
@@ -93,12 +95,12 @@ def markdown_samples(source: Source, fetcher: Fetcher, pages: Sequence[Location]
 
 def slug_style(source: Source, fetcher: Fetcher, pages: Sequence[RawPage]) -> dict[str, Any]:
     """By the ids in the pages' HTML or, where there is none, by the fragments that their links use."""
-    samples = [
-        page for page in _spread(pages, _SAMPLED_PAGES) if "{#" not in page.markdown[:300]
-    ]  # HTML gives its own ids
+    samples = [page for page in _spread(pages, _SAMPLED_PAGES) if _needs_slugs(page)]  # HTML gives its own ids
     linked = defaultdict(set)
     for page in pages:
-        for address, fragment in re.findall(r"\]\(([^\s()#]{0,300})#([^\s()]{1,300})\)", page.markdown):
+        for address, fragment in re.findall(
+            r"\]\(([^\s()#]{0,300})#([^\s()]{1,300})\)", to_markdown(page.document.blocks)
+        ):
             linked[page_key(address or page.path).rpartition("/")[2]].add(unquote(fragment))
 
     def ids(page: RawPage) -> set[str]:
@@ -109,11 +111,11 @@ def slug_style(source: Source, fetcher: Fetcher, pages: Sequence[RawPage]) -> di
 
     def evidence(page: RawPage) -> tuple[Page, set[str]] | None:
         with suppress(Exception):  # the build names a page that cannot be read
-            return parse_page(page, slug_style="github", base_url=source.base_url), ids(page)
+            return make_page(page, slug_style="github", base_url=source.base_url), ids(page)
         return None
 
     scores = style_scores(filter(None, in_parallel(evidence, samples)))
-    mintlify = any("## Documentation Index" in page.markdown[:200] for page in samples)
+    mintlify = any(page.document.generator == "mintlify" for page in samples)
     return {"slug_style": max(scores, key=lambda style: (scores[style], mintlify and style == "collapse"))}
 
 
@@ -123,3 +125,7 @@ def _globs(folders: set[str]) -> list[str]:
 
 def _spread(items: Sequence[T], count: int) -> list[T]:
     return list(items[:: max(1, len(items) // count)][:count])
+
+
+def _needs_slugs(page: RawPage) -> bool:
+    return any(block.kind is Kind.HEADING and block.anchor is None for block in page.document.blocks)

@@ -1,9 +1,11 @@
 """One module a format. Each has `read(file)`, which gives a Document and raises IngestError past a limit."""
 
 import posixpath
+from dataclasses import replace
 from importlib import import_module
 
 from anydocs.ingest.formats.document import Document, RawFile, Reader
+from anydocs.text.safe import printable
 
 # A module's name, and the suffixes of its files. A reader is imported when its format is first met.
 FORMATS = {
@@ -23,5 +25,6 @@ def format_of(file_name: str) -> str | None:
 
 
 def read_as(format_name: str, file: RawFile) -> Document:
+    """Line ends are made alike and control characters taken out first, so that no reader meets them."""
     read: Reader = import_module(f"{__name__}.{format_name}").read
-    return read(file)
+    return read(replace(file, text=printable(file.text.replace("\r\n", "\n").replace("\r", "\n"))))

@@ -22,6 +22,8 @@ class Document:
     description: str = ""
     fields: Mapping[str, str] = field(default_factory=dict)  # the rest of the front matter
     notes: list[str] = field(default_factory=list)  # what was left out or not understood, for the build's summary
+    generator: str = ""  # the site generator, where the file shows it
+    has_links: bool = True  # if not, what looks like [a](link) is left as it stands
 
 
 Reader = Callable[[RawFile], Document]

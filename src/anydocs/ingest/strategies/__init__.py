@@ -8,11 +8,11 @@ from importlib import import_module
 from anydocs.catalog.spec import Source
 from anydocs.errors import IngestError
 from anydocs.ingest.http import Fetcher
-from anydocs.ingest.outcomes import Failed, Gone, Notice, Outcome
+from anydocs.ingest.outcomes import Failed, Gone, Notice, Outcome, RawPage
 from anydocs.ingest.variables import header_values
 from anydocs.net.url_secrets import redacted, without_secrets
 from anydocs.settings import Settings
-from anydocs.text.page import RawPage, Validators
+from anydocs.text.page import Validators
 
 _MODULES = {"llms-txt": "listed", "sitemap": "listed", "llms-full": "export"}
 

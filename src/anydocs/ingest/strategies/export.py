@@ -2,24 +2,39 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from urllib.parse import urljoin, urlsplit
 
 from anydocs.catalog.spec import Source
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.exports import Piece, is_export, split_export
+from anydocs.ingest.formats import read_as
+from anydocs.ingest.formats.document import RawFile
 from anydocs.ingest.llms_txt import read_links, read_title
 from anydocs.ingest.locations import locate
-from anydocs.ingest.outcomes import Listed, Outcome
+from anydocs.ingest.outcomes import Failed, Listed, Outcome, RawPage
 from anydocs.ingest.strategies import Job
 from anydocs.text.front_matter import split_front_matter
 from anydocs.text.links import slug
-from anydocs.text.page import RawPage
+
+
+@dataclass(frozen=True, slots=True)
+class ExportedPage:
+    path: str
+    url: str
+    markdown: str
+    title: str
+
+    def read(self) -> RawPage | Failed:
+        try:
+            return RawPage(self.path, self.url, read_as("markdown", RawFile(self.markdown, url=self.url)), self.title)
+        except Exception as error:
+            return Failed.because(self.path, error)
 
 
 def read(job: Job) -> Iterator[Outcome]:
-    pages: dict[str, RawPage] = {}
+    pages: dict[str, ExportedPage] = {}
     for url in job.source.entry:
         fetched = job.fetcher.get_listing(url)
         if fetched.is_html:
@@ -33,16 +48,16 @@ def read(job: Job) -> Iterator[Outcome]:
             if page.markdown not in first.markdown:  # variants of a page can share its URL
                 pages[page.path] = replace(first, markdown=f"{first.markdown}\n{split_front_matter(page.markdown)[1]}")
     yield Listed(len(pages))
-    yield from pages.values()
+    yield from (page.read() for page in pages.values())
 
 
-def export_pages(source: Source, pieces: list[Piece]) -> Iterator[RawPage]:
+def export_pages(source: Source, pieces: list[Piece]) -> Iterator[ExportedPage]:
     """A page that the export gives no address is named after its title, and has no URL to cite."""
     taken: Counter[str] = Counter()
     for piece in pieces:
         if piece.url:
             if location := locate(source, _page_url(source, piece.url)):
-                yield RawPage(location.path, location.url, piece.markdown, piece.title)
+                yield ExportedPage(location.path, location.url, piece.markdown, piece.title)
             continue
         title = piece.title or split_front_matter(piece.markdown)[0].get("title") or read_title(piece.markdown)
         name = slug(title)
@@ -50,7 +65,7 @@ def export_pages(source: Source, pieces: list[Piece]) -> Iterator[RawPage]:
         path = name if taken[name] == 1 else f"{name}--{taken[name]}"
         if source.admits(path):
             markdown = f"# {piece.title}\n\n{piece.markdown}" if piece.title else piece.markdown
-            yield RawPage(path, "", markdown, title)
+            yield ExportedPage(path, "", markdown, title)
 
 
 def _page_url(source: Source, given: str) -> str:

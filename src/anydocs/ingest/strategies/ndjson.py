@@ -10,14 +10,15 @@ from anydocs.catalog.spec import Source, is_web_url
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.content import decode, is_html
+from anydocs.ingest.formats import read_as
+from anydocs.ingest.formats.document import RawFile
 from anydocs.ingest.html_content import read_html
 from anydocs.ingest.http import Fetcher
 from anydocs.ingest.locations import MAX_PATH_CHARS, locate
-from anydocs.ingest.outcomes import Failed, Gone, Listed, Notice, Outcome
+from anydocs.ingest.outcomes import Failed, Gone, Listed, Notice, Outcome, RawPage
 from anydocs.ingest.strategies import Job
 from anydocs.net.url_secrets import without_secrets
 from anydocs.text.links import slug
-from anydocs.text.page import RawPage
 from anydocs.text.safe import safe_name
 
 _USUAL_FIELDS = {
@@ -75,7 +76,7 @@ def feed_field(source: Source, record: Any, name: str) -> str:
     return ""
 
 
-def _page(source: Source, record: Any) -> RawPage | Gone | None:
+def _page(source: Source, record: Any) -> RawPage | Gone | Failed | None:
     url, path, title, description, text = (feed_field(source, record, name) for name in _USUAL_FIELDS)
     if "url" not in source.fields and not (is_web_url(url) or url.startswith("/")) and path:
         url = ""  # a key such as `source` may hold anything
@@ -103,4 +104,8 @@ def _page(source: Source, record: Any) -> RawPage | Gone | None:
         if page.not_a_page:
             return Gone(path, page.not_a_page)
         text = page.markdown
-    return RawPage(path, "".join(url.split()) if is_web_url(url) else "", text, title, description)
+    try:
+        document = read_as("markdown", RawFile(text, url=url))
+    except Exception as error:
+        return Failed.because(path, error)
+    return RawPage(path, "".join(url.split()) if is_web_url(url) else "", document, title, description)

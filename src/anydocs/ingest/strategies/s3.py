@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.addresses import AddressGuard
-from anydocs.ingest.documents import Document, document_page, documents
+from anydocs.ingest.documents import PageFile, document_page, documents
 from anydocs.ingest.http import in_parallel
 from anydocs.ingest.outcomes import Failed, Gone, Listed, Outcome, Unchanged
 from anydocs.ingest.strategies import Job
@@ -48,7 +48,7 @@ def _read_prefix(job: Job, client: "S3Client", bucket: str, prefix: str) -> Iter
         etags |= {document.name: listed[document.name] for document in documents(job.source, listed)}
         limits.check_page_count(len(etags))
 
-    def read_object(document: Document) -> Outcome:
+    def read_object(document: PageFile) -> Outcome:
         if job.known.get(document.path) == Validators(etags[document.name]):
             return Unchanged(document.path)
         try:

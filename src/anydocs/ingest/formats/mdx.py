@@ -1,0 +1,5 @@
+"""MDX."""
+
+from anydocs.ingest.formats.markdown import read
+
+__all__ = ["read"]
