@@ -13,7 +13,8 @@ from pathlib import Path
 import click
 
 from anydocs import files
-from anydocs.catalog.spec import Source, dump_source, load_sources, make_source
+from anydocs.catalog.spec import Source
+from anydocs.catalog.spec_files import dump_source, load_sources, make_source
 from anydocs.cli.common import Command
 from anydocs.errors import IngestError
 from anydocs.index.reader import Index

@@ -16,7 +16,7 @@ from benchmark_tools import Planned, planned_calls
 from cases import read_cases
 
 from anydocs.builder.build import Options, build
-from anydocs.catalog.spec import load_sources
+from anydocs.catalog.spec_files import load_sources
 from anydocs.cli.common import Command
 from anydocs.cli.progress import ProgressDisplay
 from anydocs.errors import RequestError

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 import time
@@ -16,7 +15,8 @@ import click
 
 from anydocs.builder.build import Options, build
 from anydocs.builder.previous import Previous
-from anydocs.catalog.spec import Source, is_web_url, load_sources
+from anydocs.catalog.spec import Source, is_web_url
+from anydocs.catalog.spec_files import load_sources
 from anydocs.cli.common import Command
 from anydocs.cli.progress import ProgressDisplay
 from anydocs.errors import AnydocsError, ConfigError, ReleaseError
@@ -29,7 +29,6 @@ from anydocs.store.model import get_model
 
 IDLE_DAYS = 45  # GitHub turns a public repository's schedules off after 60 days without activity
 _SECONDS_A_DAY = 24 * 60 * 60
-_SSH_REMOTE = re.compile(r"(?:git\+)?ssh(?:\+git)?://|[^/\\:]{2,}:(?!//)", re.I)  # a URL, or [user@]host:path
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _sources_option = click.option("--sources", type=_FOLDER, default="sources")
 
@@ -151,14 +150,12 @@ def _refusals(sources: Iterable[Source]) -> dict[str, str]:
 
 def _credentials(source: Source) -> str:
     """What lets the source read more than the public can; empty if nothing does."""
-    if source.headers:
+    if source.request_headers:
         return "private headers"
     if variable := VARIABLE.search(source.model_dump_json()):
         return f"the variable {variable[1]}"
-    if source.strategy == "s3":
-        return "a bucket's credentials"
-    if source.strategy == "git" and _SSH_REMOTE.match(source.entry[0]):
-        return "an SSH key"
+    if source.implied_credentials:
+        return source.implied_credentials
     for url in filter(is_web_url, (*source.entry, source.base_url)):
         if urlsplit(url).query:  # a signed link cannot be told from a harmless one
             return "a URL whose query may hold a key"

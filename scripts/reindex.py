@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 
 from anydocs.api.library import Library
 from anydocs.api.snapshot import Snapshot
-from anydocs.catalog.spec import Source, make_source
+from anydocs.catalog.spec import Source
+from anydocs.catalog.spec_files import make_source
 from anydocs.index.content import prepare_content
 from anydocs.index.entry import Entry, name_by_content
 from anydocs.index.reader import Index

@@ -16,7 +16,8 @@ from pathlib import Path
 import click
 
 from anydocs.api.library import Library
-from anydocs.catalog.spec import is_web_url, load_sources
+from anydocs.catalog.spec import is_web_url
+from anydocs.catalog.spec_files import load_sources
 from anydocs.cli.common import TROUBLE, Command
 from anydocs.errors import IngestError
 from anydocs.index.reader import Index

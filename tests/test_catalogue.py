@@ -7,7 +7,7 @@ from support.product import build, cli_json
 from support.site import Response
 
 from anydocs.catalog.recipes import catalogue
-from anydocs.catalog.spec import load_sources
+from anydocs.catalog.spec_files import load_sources
 from anydocs.settings import packaged
 
 PAGE = "# Title\n\nText.\n"

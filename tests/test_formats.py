@@ -10,7 +10,7 @@ import httpx
 import pytest
 from support.reading import parsed
 
-from anydocs.catalog.spec import make_source
+from anydocs.catalog.spec_files import make_source
 from anydocs.ingest.content import decode
 from anydocs.ingest.exports import is_export, split_export
 from anydocs.ingest.html_content import read_html

@@ -7,7 +7,7 @@ import re
 import pytest
 from support.product import ROOT, cli, refs
 
-from anydocs.catalog.spec import Source
+from anydocs.catalog.spec_files import KEYS
 from anydocs.cli.build import main as build_command
 from anydocs.cli.group import COMMANDS, group
 from anydocs.server.tools import TOOLS
@@ -33,7 +33,7 @@ def test_the_manual_names_everything_that_a_user_can_type():
     options = {max(parameter.opts, key=len) for command in commands for parameter in command.params}
     code = "".join(file.read_text(encoding="utf-8") for file in (ROOT / "src").rglob("*.py"))
     names = {f"anydocs {name}" for name in COMMANDS} | {option for option in options if option.startswith("--")}
-    names |= {f"`{name}`" for name in [*TOOLS, *Source.model_fields, *STYLES, *re.findall(r"\bANYDOCS_[A-Z_]+", code)]}
+    names |= {f"`{name}`" for name in [*TOOLS, *KEYS, *STYLES, *re.findall(r"\bANYDOCS_[A-Z_]+", code)]}
     assert sorted(name for name in names if name not in MANUAL) == []
 
 

@@ -10,7 +10,7 @@ from support.corpus import ACME
 from support.reading import parsed
 
 from anydocs.api.snapshot import Snapshot
-from anydocs.catalog.spec import make_source
+from anydocs.catalog.spec_files import make_source
 from anydocs.clients import jsonc
 from anydocs.errors import IngestError, RequestError
 from anydocs.index.content import prepare_content

@@ -43,7 +43,7 @@ def build(
     """A source that fails keeps its last good file. With `keep`, entries that it does not name are dropped."""
     sources = list(sources)
     for source in sources:
-        if source.strategy == "folder" and any(options.out.resolve().is_relative_to(e) for e in source.entry):
+        if any(options.out.resolve().is_relative_to(path) for path in source.watched_paths):
             raise ConfigError(f"{source.id} indexes a folder that holds {options.out}, where its index would go.")
     reports = []
     with (

@@ -17,7 +17,6 @@ from anydocs.text.page import Page
 from anydocs.text.safe import one_line
 
 MAX_FAILED_SHARE = 0.1
-_SELF_LISTING = ("crawl", "llms-full")  # their pages are known only from the text that a wall would hide
 
 
 @dataclass
@@ -37,7 +36,7 @@ def collect(
         with closing(ingest(source, previous if conditional else {}, settings)) as outcomes:
             for outcome in outcomes:
                 tally.add(outcome)
-                if source.strategy != "crawl":  # a crawl does not know its total until it ends
+                if source.knows_total:
                     tally.check_failures()
                 done += not isinstance(outcome, Listed | Notice)
                 watcher.step(source.id, "reading pages", done, tally.total)
@@ -97,7 +96,7 @@ class _Tally:
             self.fetched.pop(page.path, None)
             self.gone.pop(page.path, None)
         self.failed += hidden
-        if self.source.strategy in _SELF_LISTING:
+        if self.source.lists_itself:
             self._check_not_reduced_to_one(last)
             if hidden:
                 self.notices.append(Notice("the links of some pages could not be followed", hides_pages=True))

@@ -2,7 +2,8 @@
 
 from functools import cache
 
-from anydocs.catalog.spec import Source, load_sources
+from anydocs.catalog.spec import Source
+from anydocs.catalog.spec_files import load_sources
 from anydocs.settings import packaged
 
 

@@ -10,7 +10,8 @@ import click
 from anydocs import files
 from anydocs.api.library import Library
 from anydocs.catalog.recipes import catalogue
-from anydocs.catalog.spec import Source, dump_source, make_source
+from anydocs.catalog.spec import Source
+from anydocs.catalog.spec_files import dump_source, make_source, unused_keys
 from anydocs.cli.common import TROUBLE, Command
 from anydocs.cli.progress import ProgressDisplay
 from anydocs.cli.update import update_now
@@ -71,6 +72,8 @@ def add(where: str, no_vectors: bool, only_print: bool, **options: Any) -> None:
     if not only_print and "id" in given:
         own.check_free(library.registry, given["id"].strip().lower())
     source = _source(library, where, given, only_print)
+    for key in unused_keys(source, given):
+        click.echo(f"`{key}` means nothing to the strategy {source.strategy}, so it is left out.", err=True)
     if only_print:
         click.echo(dump_source(_counted(source, settings)), nl=False)
         return
@@ -116,7 +119,7 @@ def _source(library: Library, where: str, given: dict[str, Any], only_print: boo
 
 
 def _counted(source: Source, settings: Settings) -> Source:
-    if source.strategy != "crawl":
+    if source.knows_total:
         return source
     with closing(ingest(source, {}, settings)) as outcomes:
         return _with_count(source, len({outcome.path for outcome in outcomes if isinstance(outcome, RawPage)}))
@@ -124,11 +127,9 @@ def _counted(source: Source, settings: Settings) -> Source:
 
 def _with_count(source: Source, pages: int) -> Source:
     """A crawl's size is known only when it ends."""
-    return (
-        source.model_copy(update={"expect_pages": tuple(expected_pages(pages))})
-        if source.strategy == "crawl"
-        else source
-    )
+    if source.knows_total:
+        return source
+    return source.model_copy(update={"expect_pages": tuple(expected_pages(pages))})
 
 
 def _add_listed(library: Library, source_id: str, only_print: bool) -> None:

@@ -9,7 +9,7 @@ import click
 
 from anydocs.builder.build import Options, build
 from anydocs.builder.report import Report
-from anydocs.catalog.spec import load_sources
+from anydocs.catalog.spec_files import load_sources
 from anydocs.cli.common import HELP_OPTIONS, Command
 from anydocs.cli.progress import ProgressDisplay
 from anydocs.errors import ConfigError

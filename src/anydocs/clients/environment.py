@@ -11,8 +11,6 @@ PATHS = ("ANYDOCS_INDEX", "ANYDOCS_HOME", "ANYDOCS_MODEL")
 _SAME_FOR_A_TEAM = ("ANYDOCS_RELEASE_URL", "ANYDOCS_SYNC", "ANYDOCS_TOOLS")
 _OF_THIS_MACHINE = (*PATHS, "ANYDOCS_OFFLINE")
 _SECRETS = ("ANYDOCS_GITHUB_TOKEN", "SSH_AUTH_SOCK")
-_BUCKET_SECRETS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
-_BUCKET_SETTINGS = ("AWS_PROFILE", "AWS_REGION", "AWS_DEFAULT_REGION", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3")
 _PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
 _SYSTEM = (
     *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR"),
@@ -39,11 +37,11 @@ def secret_names(sources: Iterable[Source]) -> list[str]:
     names = list(_SECRETS)
     for source in sources:
         names += VARIABLE.findall(source.model_dump_json())
-        names += _BUCKET_SECRETS if source.strategy == "s3" else ()
+        names += source.secret_variables
     return list(dict.fromkeys(names))
 
 
 def needed_names(sources: list[Source]) -> list[str]:
     """All that the server reads. Codex passes on only the variables that the entry names."""
-    bucket = _BUCKET_SETTINGS if any(source.strategy == "s3" for source in sources) else ()
-    return [*_OF_THIS_MACHINE, *_SAME_FOR_A_TEAM, *secret_names(sources), *bucket, *_SYSTEM]
+    settings = dict.fromkeys(name for source in sources for name in source.setting_variables)
+    return [*_OF_THIS_MACHINE, *_SAME_FOR_A_TEAM, *secret_names(sources), *settings, *_SYSTEM]

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from anydocs.api.library import Library
 from anydocs.catalog.recipes import catalogue
-from anydocs.catalog.spec import Source, load_sources
+from anydocs.catalog.spec import Source
+from anydocs.catalog.spec_files import load_sources
 from anydocs.clients.project import proposed_sources
 from anydocs.release.listing import find_listing
 from anydocs.sync.providers.release import ReleaseProvider

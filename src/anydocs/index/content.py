@@ -57,8 +57,7 @@ def prepare_content(
 
 
 def _editions(source: Source, paths: list[str]) -> Editions:
-    # In a folder of one's own, dates are more often those of meetings than of versions.
-    dated = source.strategy != "folder" or bool(source.version)
+    dated = source.dates_are_versions
     editions = read_editions(paths, version=source.version, locale=source.locale, dated=dated)
     _check_found("version", source.version, editions.versions)
     _check_found("locale", source.locale, editions.locales)

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 from urllib.parse import quote
 
-from anydocs.catalog.spec import Source, is_web_url
+from anydocs.catalog.spec import is_web_url
+from anydocs.catalog.strategies import FileSource
 from anydocs.ingest import limits
 from anydocs.ingest.content import decode
 from anydocs.ingest.formats import SUFFIXES, format_of, read_as
@@ -28,7 +29,7 @@ class PageFile(NamedTuple):
     path: str
 
 
-def documents(source: Source, names: Iterable[str]) -> list[PageFile]:
+def documents(source: FileSource, names: Iterable[str]) -> list[PageFile]:
     """The files that are pages. A path has no suffix, unless two files would then share it."""
     wanted = [name for name in sorted(names) if _is_page(source, name)]
     limits.check_page_count(len(wanted))
@@ -40,7 +41,7 @@ def documents(source: Source, names: Iterable[str]) -> list[PageFile]:
 
 
 def document_page(
-    source: Source, document: PageFile, data: bytes, *, own_url: str = "", validators: Validators = NO_VALIDATORS
+    source: FileSource, document: PageFile, data: bytes, *, own_url: str = "", validators: Validators = NO_VALIDATORS
 ) -> RawPage | Gone | Failed:
     """`own_url` is cited when neither the source nor the file gives a public address."""
     name = quote(document.name, errors="surrogateescape")
@@ -83,7 +84,7 @@ def _path(name: str) -> str:
     )
 
 
-def _is_page(source: Source, name: str) -> bool:
+def _is_page(source: FileSource, name: str) -> bool:
     hidden = any(part.startswith(".") for part in name.split("/"))
     usable = name.lower().endswith(SUFFIXES) and len(name) <= MAX_PATH_CHARS
     return (

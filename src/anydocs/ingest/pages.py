@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from anydocs.catalog.spec import Source
+from anydocs.catalog.strategies import ListedSource
 from anydocs.errors import IngestError
 from anydocs.ingest.formats import read_as
 from anydocs.ingest.formats.document import RawFile
@@ -51,6 +52,7 @@ class PageReader:
 
     def __init__(self, source: Source, fetcher: Fetcher, known: Mapping[str, Validators]) -> None:
         self._source = source
+        self._page_suffix = source.page_suffix if isinstance(source, ListedSource) else ""
         self._fetcher = fetcher
         self._known = known
         self._probing = threading.Lock()
@@ -60,7 +62,7 @@ class PageReader:
         """What became of the page, and the URLs that it leads to. The outcome has the path where redirects end."""
         own_url = location.url if location.is_twin else location.listed
         results = []
-        for url in (*twins(location, self._source.page_suffix), own_url):
+        for url in (*twins(location, self._page_suffix), own_url):
             try:
                 results.append(self._read(url, location, link, accept))
             except ForbiddenError as error:

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from anydocs import files
-from anydocs.catalog.spec import load_source, make_source
+from anydocs.catalog.spec_files import load_source, make_source
 from anydocs.errors import RequestError
 from anydocs.sync.own import is_taken, own_key, save_source, source_file
 from anydocs.sync.registry import Registry

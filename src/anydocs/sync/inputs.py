@@ -18,11 +18,9 @@ _WATCHED_NAMES = (*SUFFIXES, ".gitignore")
 
 
 def reach_of(spec: Source) -> Reach:
-    if all(Path(entry).is_absolute() for entry in spec.entry):
-        # A repository changes by its commits, which its files' time stamps do not tell.
-        return Reach.LOOPBACK if spec.strategy == "git" else Reach.FILES
-    addresses = [endpoint] if (endpoint := getattr(spec, "endpoint_url", "")) else spec.entry
-    return Reach.LOOPBACK if all(map(_is_on_this_machine, addresses)) else Reach.NETWORK
+    if spec.watched_paths:
+        return Reach.FILES
+    return Reach.LOOPBACK if all(map(_is_on_this_machine, spec.addresses)) else Reach.NETWORK
 
 
 def fingerprint_of(spec: Source) -> str:
@@ -37,11 +35,12 @@ def spec_print(spec: Source) -> str:
 def stamps_print(spec: Source) -> str:
     if reach_of(spec) is not Reach.FILES:
         return ""
-    subfolder = getattr(spec, "subfolder", "").strip("/")
-    return short_hash(repr(sorted(stamp for entry in spec.entry for stamp in _stamps(Path(entry, subfolder)))))
+    return short_hash(repr(sorted(stamp for path in spec.watched_paths for stamp in _stamps(path))))
 
 
 def _is_on_this_machine(address: str) -> bool:
+    if Path(address).is_absolute():
+        return True
     with suppress(ValueError):
         parts = urlsplit(address)
         return parts.scheme == "file" or bool(_LOOPBACK.fullmatch(parts.hostname or ""))

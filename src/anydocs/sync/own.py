@@ -8,7 +8,8 @@ from anydocs import files
 from anydocs.builder.job import Job
 from anydocs.builder.report import Watcher
 from anydocs.catalog.key import SourceKey
-from anydocs.catalog.spec import Source, dump_source, load_source, source_files
+from anydocs.catalog.spec import Source
+from anydocs.catalog.spec_files import dump_source, load_source, source_files
 from anydocs.errors import ConfigError
 from anydocs.index.entry import Entry
 from anydocs.settings import MANUAL

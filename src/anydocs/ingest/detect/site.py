@@ -6,10 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from posixpath import commonpath
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urljoin, urlsplit
 
-from anydocs.catalog.spec import Source, folder_of, make_source
+from anydocs.catalog.spec import Source, folder_of
+from anydocs.catalog.spec_files import make_source
+from anydocs.catalog.strategies import ExportSource
 from anydocs.errors import IngestError
 from anydocs.ingest.detect import traits
 from anydocs.ingest.exports import is_export, split_export
@@ -77,7 +79,7 @@ class _Site:
         pieces = split_export(fetched.text)
         entry = self._entry(fetched)
         base = base or self._base(fetched, [piece.url for piece in pieces if "://" in piece.url])
-        source = self._source("llms-full", [entry], base)
+        source = cast(ExportSource, self._source("llms-full", [entry], base))
         pages = list(export_pages(source, pieces))
         if not pages or (needs_urls and not pages[0].url):
             return None

@@ -4,6 +4,7 @@ from collections.abc import Generator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from importlib import import_module
+from typing import Generic, TypeVar
 
 from anydocs.catalog.spec import Source
 from anydocs.errors import IngestError
@@ -14,26 +15,26 @@ from anydocs.net.url_secrets import redacted, without_secrets
 from anydocs.settings import Settings
 from anydocs.text.page import Validators
 
-_MODULES = {"llms-txt": "listed", "sitemap": "listed", "llms-full": "export"}
+Spec = TypeVar("Spec", bound=Source, covariant=True)
 
 
 @dataclass(frozen=True)
-class Job:
-    source: Source
+class Job(Generic[Spec]):
+    source: Spec
     known: Mapping[str, Validators]  # by path: the pages that may be reported as unchanged
     fetcher: Fetcher
     settings: Settings
 
 
 def fetcher_for(source: Source, settings: Settings) -> Fetcher:
-    headers = header_values(source.headers, settings.environ)
+    headers = header_values(source.request_headers, settings.environ)
     return Fetcher(
         [*source.entry, source.base_url], headers=headers, environ=settings.environ, offline=settings.offline
     )
 
 
 def ingest(source: Source, known: Mapping[str, Validators], settings: Settings) -> Generator[Outcome]:
-    strategy = import_module(f"{__name__}.{_MODULES.get(source.strategy, source.strategy)}")
+    strategy = import_module(f"{__name__}.{source.reader}")
     with closing(fetcher_for(source, settings)) as fetcher:
         try:
             with closing(strategy.read(Job(source, known, fetcher, settings))) as outcomes:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from anydocs.catalog.strategies import CrawlSource
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.http import in_parallel
@@ -18,8 +19,8 @@ _NOT_DOCS = re.compile(
 )
 
 
-def read(job: Job) -> Iterator[Outcome]:
-    source = job.source.model_copy(update={"page_suffix": ""})
+def read(job: Job[CrawlSource]) -> Iterator[Outcome]:
+    source = job.source
     anywhere = source.model_copy(update={"include": (), "exclude": ()})
     reader = PageReader(anywhere, job.fetcher, {})
     wave = [location for url in source.entry if (location := locate(anywhere, url))]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from urllib.parse import urljoin, urlsplit
 
-from anydocs.catalog.spec import Source
+from anydocs.catalog.strategies import ExportSource
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.exports import Piece, is_export, split_export
@@ -33,7 +33,7 @@ class ExportedPage:
             return Failed.because(self.path, error)
 
 
-def read(job: Job) -> Iterator[Outcome]:
+def read(job: Job[ExportSource]) -> Iterator[Outcome]:
     pages: dict[str, ExportedPage] = {}
     for url in job.source.entry:
         fetched = job.fetcher.get_listing(url)
@@ -51,7 +51,7 @@ def read(job: Job) -> Iterator[Outcome]:
     yield from (page.read() for page in pages.values())
 
 
-def export_pages(source: Source, pieces: list[Piece]) -> Iterator[ExportedPage]:
+def export_pages(source: ExportSource, pieces: list[Piece]) -> Iterator[ExportedPage]:
     """A page that the export gives no address is named after its title, and has no URL to cite."""
     taken: Counter[str] = Counter()
     for piece in pieces:
@@ -68,7 +68,7 @@ def export_pages(source: Source, pieces: list[Piece]) -> Iterator[ExportedPage]:
             yield ExportedPage(path, "", markdown, title)
 
 
-def _page_url(source: Source, given: str) -> str:
+def _page_url(source: ExportSource, given: str) -> str:
     if source.url_template:
         return source.url_template.replace("{path}", given)
     if "://" in given:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from anydocs.catalog.spec import Source
+from anydocs.catalog.strategies import FileSource, FolderSource, GitSource
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.documents import document_page, documents
@@ -16,7 +16,7 @@ from anydocs.ingest.strategies import Job
 from anydocs.settings import Settings
 
 
-def read(job: Job) -> Iterator[Outcome]:
+def read(job: Job[FolderSource]) -> Iterator[Outcome]:
     """Of several folders, each one's pages are named from the folder that holds them all."""
     roots = [subfolder(job.source, Path(entry)) for entry in job.source.entry]
     unread: list[Notice] = []
@@ -25,14 +25,14 @@ def read(job: Job) -> Iterator[Outcome]:
     yield from read_files(job.source, Path(os.path.commonpath(roots)), found, cite_files=True)
 
 
-def subfolder(source: Source, top: Path) -> Path:
+def subfolder(source: FolderSource | GitSource, top: Path) -> Path:
     root = (top / source.subfolder.strip("/")).resolve()
     if not root.is_dir() or not root.is_relative_to(top.resolve()):
         raise IngestError(f"there is no folder {source.subfolder or top}")
     return root
 
 
-def read_files(source: Source, root: Path, files: Iterable[Path], *, cite_files: bool) -> Iterator[Outcome]:
+def read_files(source: FileSource, root: Path, files: Iterable[Path], *, cite_files: bool) -> Iterator[Outcome]:
     found = documents(source, {file.relative_to(root).as_posix() for file in files})
     yield Listed(len(found))
     for document in found:

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from anydocs.catalog.strategies import GitSource
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.outcomes import Outcome
@@ -16,7 +17,7 @@ from anydocs.net.proxies import with_socks_version
 _REMOTE = "anydocs-source"
 
 
-def read(job: Job) -> Iterator[Outcome]:
+def read(job: Job[GitSource]) -> Iterator[Outcome]:
     entry = job.source.entry[0]
     names_variable = job.fetcher.variables.filled(entry) != entry
     with tempfile.TemporaryDirectory(prefix="anydocs-", ignore_cleanup_errors=True) as folder:
@@ -38,7 +39,7 @@ def read(job: Job) -> Iterator[Outcome]:
         yield from read_files(job.source, root, files_below(root, []), cite_files=False)
 
 
-def _git(job: Job, folder: str, *arguments: str) -> None:
+def _git(job: Job[GitSource], folder: str, *arguments: str) -> None:
     headers = header_values(job.source.headers, job.settings.environ)
     # By the environment, where other users cannot read a secret as they could an argument.
     config = [("http.extraHeader", f"{name}: {value}") for name, value in headers.items()]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from anydocs.catalog.strategies import ListedSource
 from anydocs.ingest.http import in_parallel
 from anydocs.ingest.listing import list_pages
 from anydocs.ingest.llms_txt import Link
@@ -11,7 +12,7 @@ from anydocs.ingest.pages import PageOutcome, PageReader
 from anydocs.ingest.strategies import Job
 
 
-def read(job: Job) -> Iterator[Outcome]:
+def read(job: Job[ListedSource]) -> Iterator[Outcome]:
     listing = list_pages(job.source, job.fetcher)
     yield from listing.notices
     yield Listed(len(listing.pages))

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
 
-from anydocs.catalog.spec import Source, is_web_url
+from anydocs.catalog.spec import is_web_url
+from anydocs.catalog.strategies import FeedSource
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.content import decode, is_html
@@ -30,7 +31,7 @@ _USUAL_FIELDS = {
 }
 
 
-def read(job: Job) -> Iterator[Outcome]:
+def read(job: Job[FeedSource]) -> Iterator[Outcome]:
     paths: set[str] = set()
     for entry in job.source.entry:
         lines = [(n, line) for n, line in enumerate(feed_text(entry, job.fetcher).split("\n"), 1) if line.strip()]
@@ -65,7 +66,7 @@ def feed_text(entry: str, fetcher: Fetcher) -> str:
         raise IngestError(f"{entry} cannot be read: {error}") from error
 
 
-def feed_field(source: Source, record: Any, name: str) -> str:
+def feed_field(source: FeedSource, record: Any, name: str) -> str:
     """A mapping such as `meta.url` reaches into nested objects."""
     for key in [source.fields[name]] if name in source.fields else _USUAL_FIELDS[name]:
         value = record
@@ -76,7 +77,7 @@ def feed_field(source: Source, record: Any, name: str) -> str:
     return ""
 
 
-def _page(source: Source, record: Any) -> RawPage | Gone | Failed | None:
+def _page(source: FeedSource, record: Any) -> RawPage | Gone | Failed | None:
     url, path, title, description, text = (feed_field(source, record, name) for name in _USUAL_FIELDS)
     if "url" not in source.fields and not (is_web_url(url) or url.startswith("/")) and path:
         url = ""  # a key such as `source` may hold anything

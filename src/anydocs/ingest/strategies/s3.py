@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from anydocs.catalog.strategies import BucketSource
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.addresses import AddressGuard
@@ -23,7 +24,7 @@ except ImportError as error:
     raise IngestError("it needs boto3: install anydocs with its extra, as `anydocs[s3]`") from error
 
 
-def read(job: Job) -> Iterator[Outcome]:
+def read(job: Job[BucketSource]) -> Iterator[Outcome]:
     bucket, _, prefix = job.source.entry[0].removeprefix("s3://").partition("/")
     try:
         yield from _read_prefix(job, _client(job), bucket, prefix.strip("/") + "/" if prefix.strip("/") else "")
@@ -31,7 +32,7 @@ def read(job: Job) -> Iterator[Outcome]:
         raise IngestError(f"{job.source.entry[0]} cannot be listed: {error}") from error
 
 
-def _client(job: Job) -> "S3Client":
+def _client(job: Job[BucketSource]) -> "S3Client":
     """Credentials, region and AWS_ENDPOINT_URL are boto3's own affair."""
     environ = job.settings.environ
     endpoint = job.source.endpoint_url or environ.get("AWS_ENDPOINT_URL_S3") or environ.get("AWS_ENDPOINT_URL")
@@ -41,7 +42,7 @@ def _client(job: Job) -> "S3Client":
     return boto3.Session().client("s3", endpoint_url=job.source.endpoint_url or None)
 
 
-def _read_prefix(job: Job, client: "S3Client", bucket: str, prefix: str) -> Iterator[Outcome]:
+def _read_prefix(job: Job[BucketSource], client: "S3Client", bucket: str, prefix: str) -> Iterator[Outcome]:
     etags: dict[str, str] = {}
     for listing in client.get_paginator("list_objects_v2").paginate(Bucket=bucket, Prefix=prefix):
         listed = {item["Key"].removeprefix(prefix): item["ETag"] for item in listing.get("Contents", ())}

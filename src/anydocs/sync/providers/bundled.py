@@ -3,7 +3,8 @@
 from functools import cache
 
 from anydocs.catalog.key import SourceKey
-from anydocs.catalog.spec import Source, make_source
+from anydocs.catalog.spec import Source
+from anydocs.catalog.spec_files import make_source
 from anydocs.settings import MANUAL, packaged
 from anydocs.sync.providers.building import BuildingProvider
 from anydocs.sync.source import KnownSource

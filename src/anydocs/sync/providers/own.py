@@ -5,7 +5,8 @@ from pathlib import Path
 
 from anydocs import files
 from anydocs.catalog.label import Label
-from anydocs.catalog.spec import Source, load_sources, source_files
+from anydocs.catalog.spec import Source
+from anydocs.catalog.spec_files import load_sources, source_files
 from anydocs.errors import ConfigError
 from anydocs.sync.plan import Need
 from anydocs.sync.providers.building import BuildingProvider

@@ -1,0 +1,176 @@
+"""One class a strategy: its own keys, and what the rest of anydocs needs to know of it.
+
+They stand apart from `ingest/strategies`, since a server loads every spec as it starts and may never fetch anything.
+"""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, model_validator
+
+from anydocs.catalog.spec import Source, SpecError, folder_of, is_web_url, savable_url
+from anydocs.net.url_secrets import VARIABLE
+
+FEED_FIELDS = ("url", "path", "title", "description", "content")
+_SSH_REMOTE = re.compile(r"(?:git\+)?ssh(?:\+git)?://|[^/\\:]{2,}:(?!//)", re.I)
+
+
+def _naming_variables(headers: dict[str, str]) -> dict[str, str]:
+    for name, value in headers.items():
+        if not re.fullmatch(r"[A-Za-z0-9_-]+", name) or not VARIABLE.search(value):
+            raise SpecError("each of `headers` must name a variable, as in `Authorization: Bearer ${DOCS_TOKEN}`")
+    return headers
+
+
+def _with_placeholder(template: str) -> str:
+    if savable_url(template) and not re.search(r"\{(?:path|file)\}", template):
+        raise SpecError("`url_template` must hold {path} or {file}")
+    return template
+
+
+def _with_path_group(regex: str) -> str:
+    try:
+        if regex and "path" not in re.compile(regex).groupindex:
+            raise ValueError("the regex needs a group (?P<path>...)")
+    except re.error as error:
+        raise ValueError(f"it is not a regex: {error}") from error
+    return regex
+
+
+def _known_fields(fields: dict[str, str]) -> dict[str, str]:
+    if unknown := sorted(set(fields) - set(FEED_FIELDS)):
+        raise SpecError(f"`fields` has {unknown[0]!r}; it maps {', '.join(FEED_FIELDS)}")
+    return fields
+
+
+def _check_one_entry(source: Source) -> None:
+    if len(source.entry) > 1:
+        raise SpecError(f"{source.strategy} takes one `entry`; `include` chooses among its folders")
+
+
+UrlTemplate = Annotated[str, AfterValidator(_with_placeholder)]
+
+
+class HttpSource(Source):
+    """One that may be read over HTTP."""
+
+    headers: Annotated[dict[str, str], AfterValidator(_naming_variables)] = Field(default={})
+
+    @property
+    def request_headers(self) -> Mapping[str, str]:
+        return self.headers
+
+
+class SiteSource(HttpSource):
+    @model_validator(mode="before")
+    @classmethod
+    def _with_base_url(cls, keys: dict[str, Any]) -> dict[str, Any]:
+        entry = keys.get("entry")
+        first = entry[0] if isinstance(entry, list | tuple) and entry else entry
+        if keys.get("base_url") or not isinstance(first, str) or not is_web_url(first.strip()):
+            return keys
+        return keys | {"base_url": folder_of(first.strip())}
+
+    def check_entry(self) -> None:
+        for entry in self.entry:
+            if not is_web_url(entry):
+                raise SpecError(f"`entry` is {entry!r}, but {self.strategy} needs an http or https URL")
+
+
+class FileSource(Source):
+    """One whose pages are files."""
+
+    url_template: UrlTemplate = ""
+
+
+class ListedSource(SiteSource):
+    page_suffix: str = ""
+
+    @property
+    def reader(self) -> str:
+        return "listed"
+
+
+class ExportSource(SiteSource):
+    lists_itself = True
+
+    delimiter: Annotated[str, AfterValidator(_with_path_group)] = ""
+    url_template: UrlTemplate = ""
+
+    @property
+    def reader(self) -> str:
+        return "export"
+
+
+class CrawlSource(SiteSource):
+    knows_total = False
+    lists_itself = True
+
+
+class FolderSource(FileSource):
+    subfolder: str = ""
+
+    @property
+    def watched_paths(self) -> tuple[Path, ...]:
+        return tuple(Path(entry, self.subfolder.strip("/")) for entry in self.entry)
+
+    @property
+    def dates_are_versions(self) -> bool:
+        """In a folder of one's own, dates are more often those of meetings."""
+        return bool(self.version)
+
+
+class GitSource(FileSource, HttpSource):
+    """It is never watched: a repository changes by its commits, which its files' time stamps do not tell."""
+
+    ref: str = ""
+    subfolder: str = ""
+
+    def check_entry(self) -> None:
+        _check_one_entry(self)
+
+    @property
+    def implied_credentials(self) -> str:
+        return "an SSH key" if _SSH_REMOTE.match(self.entry[0]) else ""
+
+
+class FeedSource(HttpSource):
+    fields: Annotated[dict[str, str], AfterValidator(_known_fields)] = Field(default={})
+
+    @property
+    def watched_paths(self) -> tuple[Path, ...]:
+        return () if any(map(is_web_url, self.entry)) else tuple(map(Path, self.entry))
+
+
+class BucketSource(FileSource):
+    secret_variables = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
+    setting_variables = ("AWS_PROFILE", "AWS_REGION", "AWS_DEFAULT_REGION", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3")
+
+    endpoint_url: Annotated[str, AfterValidator(savable_url)] = ""
+
+    def check_entry(self) -> None:
+        _check_one_entry(self)
+        if not self.entry[0].startswith("s3://"):
+            raise SpecError("`entry` must look like s3://BUCKET/PREFIX")
+
+    @property
+    def addresses(self) -> tuple[str, ...]:
+        return (self.endpoint_url,) if self.endpoint_url else self.entry
+
+    @property
+    def implied_credentials(self) -> str:
+        return "a bucket's credentials"
+
+
+STRATEGIES: dict[str, type[Source]] = {
+    "llms-txt": ListedSource,
+    "sitemap": ListedSource,
+    "llms-full": ExportSource,
+    "crawl": CrawlSource,
+    "folder": FolderSource,
+    "git": GitSource,
+    "ndjson": FeedSource,
+    "s3": BucketSource,
+}
