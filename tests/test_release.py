@@ -38,6 +38,7 @@ from anydocs.catalog import recipes
 from anydocs.index.connections import read_only_uri
 from anydocs.release import origin
 from anydocs.settings import Settings
+from anydocs.sync import commands
 
 LATEST = "/team/docs/releases/latest/download/"
 API = "/api/v3/repos/team/docs/releases"
@@ -312,6 +313,14 @@ def test_old_files_go_after_a_week(hub, home):
     assert not old.exists()
 
 
+def test_a_release_url_with_a_query_is_refused_and_not_shown(hub, tmp_path):
+    url = f"{hub.files.url}/?sig=hunter2"
+    for result in (cli("update", release_url=url), build(hub.folder / "sources", tmp_path / "next", "--previous", url)):
+        assert "must be a folder" in result.stderr
+        assert "hunter2" not in result.output
+    assert hub.files.paths == []
+
+
 def test_a_proxy_is_used(hub, serve, monkeypatch):
     asked = []
     proxy = serve(
@@ -353,19 +362,21 @@ def default_hub(hub, monkeypatch, request):
     monkeypatch.delenv("ANYDOCS_RELEASE_URL")
     monkeypatch.setattr(origin, "repository_url", lambda: "the repository")
     monkeypatch.setattr(origin, "github_release", lambda repository: hub.front.url + LATEST)
-    for module in (recipes,):
-        monkeypatch.setattr(module, "packaged", lambda name: hub.folder / "sources")
+    monkeypatch.setattr(recipes, "packaged", lambda name: hub.folder / "sources")
     recipes.catalogue.cache_clear()
     request.addfinalizer(recipes.catalogue.cache_clear)
     hub.site.requests.clear()
     return hub
 
 
-def test_with_no_release_the_sources_are_built_here_until_one_appears(default_hub, home, model):
+def test_with_no_release_the_sources_are_built_here_until_one_appears(default_hub, home, model, monkeypatch):
+    # The process that a command leaves behind would not share this one's stand-in for the repository.
+    monkeypatch.setattr(commands, "module_command", lambda: [sys.executable, "-c", ""])
     hub = default_hub
     shutil.copytree(model, home / "cache" / "model")
     hub.front.routes = {API: "[]"}
     assert "one/page-2" in cli("search", "topic2", "-s", "one").stdout
+    cli("update", "--if-due", "one")
     held = Library(Settings.from_environ()).scope()["one"]
     assert (held.key.origin, held.summary.vectors) == ("local", True)
     hub.publish_change()
@@ -442,15 +453,21 @@ def test_offline_a_previous_release_on_another_machine_is_not_asked(hub, serve, 
 
 @pytest.fixture
 def open_indexes(monkeypatch):
-    """As on Windows while a server runs: an index file that exists cannot be replaced."""
-    replace = Path.replace
+    """As on Windows while a server runs: an index file that exists can be neither replaced nor deleted."""
+    replace, unlink = Path.replace, Path.unlink
 
     def refusing(draft, file):
         if file.suffix == ".db" and file.exists():
             raise PermissionError(13, "Access is denied")
         return replace(draft, file)
 
+    def refusing_unlink(file, **options):
+        if file.suffix == ".db":
+            raise PermissionError(13, "Access is denied")
+        return unlink(file, **options)
+
     monkeypatch.setattr(Path, "replace", refusing)
+    monkeypatch.setattr(Path, "unlink", refusing_unlink)
 
 
 def test_a_forced_download_works_while_the_index_is_open(hub, open_indexes):

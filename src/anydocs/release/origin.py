@@ -22,7 +22,11 @@ def release_url(settings: Settings) -> str | None:
 
 
 def release_folder(url: str) -> str:
-    """People give a release's folder with or without its slash, or the manifest in it."""
+    """People give a release's folder with or without its slash, or the manifest in it. Raises ConfigError."""
+    if "?" in url or "#" in url:  # a file's name is added to it; and a query, which is not shown, may be a secret
+        raise ConfigError(
+            "A release's URL must be a folder, with no `?` or `#`. A private one needs ANYDOCS_GITHUB_TOKEN."
+        )
     return url.removesuffix("manifest.json").rstrip("/") + "/"
 
 

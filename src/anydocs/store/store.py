@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 POINTER_SUFFIX = ".pointer"
-UNREADABLE = (ValueError, KeyError, TypeError, AttributeError, FileNotFoundError, NotADirectoryError)
+UNREADABLE = (ValueError, KeyError, TypeError, AttributeError, RecursionError, FileNotFoundError, NotADirectoryError)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What a short-lived process asks of the runner: enough for one answer, or everything at once."""
 
 import subprocess
+import threading
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
@@ -37,7 +38,8 @@ def leave_rest_running(runner: Runner, source_ids: Collection[str]) -> None:
     if runner.plan(runner.policy(), source_ids):
         command = [*module_command(), "update", "--if-due", *source_ids]
         nowhere = subprocess.DEVNULL
-        subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
+        process = subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
+        threading.Thread(target=process.wait, daemon=True).start()  # reaps it, should this process outlive it
 
 
 def update(
@@ -52,6 +54,8 @@ def update(
     result.reports = runner.run(policy, only=source_ids, watcher=watcher)
     runner.clean()
     inventory = registry.inventory()
+    order = {name: number for number, name in enumerate(inventory.scope)}
+    result.reports.sort(key=lambda report: order.get(report.id, -1))
     said = " ".join(report.error for report in result.reports)
     errors = (error for name, error in inventory.errors.items() if name in source_ids or not source_ids)
     result.errors = [error for error in errors if error not in said]

@@ -20,6 +20,8 @@ from anydocs.sync.source import KnownSource, Wanted
 from anydocs.sync.worker import Worker
 
 OFFLINE = "ANYDOCS_OFFLINE is set, so nothing is downloaded."
+_FOR_EVER = -1  # as filelock writes it
+_EDIT_WAIT_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -112,8 +114,7 @@ class Runner:
         name = next((source.id for source in self._wanted(only).sources if source.key == need.key), provider.title)
         activity.begin(provider.activity(name))
         try:
-            # A server has its next round to try again in. A command has no other chance.
-            with self.registry.store.lock(need.key).acquire(blocking=not (policy.serving and need.held)):
+            with self.registry.store.lock(need.key).acquire(timeout=_lock_seconds(action, policy)):
                 task = self._task(action, policy, only, worker, activity)
                 if task is None:
                     return None
@@ -199,6 +200,14 @@ class _Activity:
 
     def finished(self, report: Report) -> None:
         pass
+
+
+def _lock_seconds(action: Action, policy: Policy) -> float:
+    """How long to wait for another process that is at work on the same thing."""
+    if policy.requested or not action.need.held:
+        return _FOR_EVER
+    # A server has its next round to try again in. A command has no other chance to see an edit.
+    return _EDIT_WAIT_SECONDS if action.is_quick and not policy.serving else 0
 
 
 def _lock_timeout() -> type[Exception]:
