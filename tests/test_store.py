@@ -203,8 +203,6 @@ def test_another_models_vectors_are_neither_served_nor_reused(folder, tmp_path, 
 
 def test_two_sources_with_the_same_content_share_one_file(folder, home, tmp_path):
     cli("add", shutil.copytree(folder, tmp_path / "copy"), "--id", "e", "--no-vectors")
-    make_old(indexes(home, "e-*"), -1)
-    cli("update", "e")
     assert len(indexes(home)) == 1
     cli("remove", "d")
     assert (tmp_path / "copy" / "p.md").as_uri() in cli("read", "e/p", sync="manual").stdout

@@ -13,6 +13,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v7
+        with:
+          fetch-depth: 0 # the tests run the last release's code
       - run: bash .ci/run
 
   test:
@@ -25,6 +27,8 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v7
+        with:
+          fetch-depth: 0 # the tests run the last release's code
       - uses: astral-sh/setup-uv@v10.0.1
         with:
           python-version: ${{ matrix.python }}

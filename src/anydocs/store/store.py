@@ -82,7 +82,8 @@ class Store:
     def point(self, key: SourceKey, entry: Entry, fingerprint: str) -> None:
         """Serve the source from the entry's file, which must be in `indexes`. Hold the source's lock."""
         before = self.pointer(key)
-        entry = self._shared(entry)
+        if before is None or before.entry.index != entry.index:
+            entry = self._shared(entry)
         values = {"entry": entry.to_json(), "fingerprint": fingerprint, "checked_at": time.time()}
         files.write_text(self.pointer_file(key), json.dumps(values))
         if before:
@@ -124,13 +125,14 @@ class Store:
         return self._failures / f"{short_hash(str(key))}.json"
 
     def _shared(self, entry: Entry) -> Entry:
-        """The entry with the name of an older file of the same content, if there is one. Clean-up gets the copy."""
+        """The entry with the name of an older file of the same content, if there is one. Then its own copy goes."""
         twins = sorted(self.indexes.glob(f"*-{entry.index.sha256[:HASH_CHARS]}.db"), key=files.age, reverse=True)
         for twin in twins:
             if twin.name == entry.index.name:
                 break
             if entry.index.matches(twin):
                 files.touch(twin)
+                files.discard(self.file_of(entry))
                 return replace(entry, index=entry.index._replace(name=twin.name))
         return entry
 
