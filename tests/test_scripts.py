@@ -18,6 +18,7 @@ from support.product import ROOT, build, llms_site, manifest, numbered_pages, wr
 
 from anydocs.errors import ReleaseError
 from anydocs.search import weights
+from anydocs.search.signals import PassageSignals
 
 QUESTIONS = [
     {
@@ -61,9 +62,8 @@ def test_a_gold_page_that_does_not_exist_is_an_error(questions):
 def test_the_gate_turns_red_when_the_ranking_is_broken(questions, tmp_path, monkeypatch):
     (tmp_path / "baseline.json").write_text(run(eval_search, questions, "--json").stdout, encoding="utf-8")
     assert run(eval_search, questions, "--gate", tmp_path / "baseline.json").exit_code == 0
-    monkeypatch.setattr(
-        weights, "SECOND_PASS_WORDS", {name: -value for name, value in weights.SECOND_PASS_WORDS.items()}
-    )
+    upside_down = PassageSignals(*(-weight for weight in weights.SECOND_PASS_WORDS.values()))
+    monkeypatch.setattr(weights, "SECOND_PASS_WORDS", upside_down)
     result = run(eval_search, questions, "--gate", tmp_path / "baseline.json")
     assert result.exit_code == 1
     assert "acme: hit@1" in result.stderr

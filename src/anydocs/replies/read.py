@@ -106,7 +106,7 @@ class _Reading:
             text = Part([hit.place.passage], language=hit.place.passage.variant).text
             if not blocks or len("".join([*blocks, text]).encode()) < refs.SECTION_BYTES * 1.3:
                 blocks.append(f"[{refs.ref_of(self._source, hit.place)}]\n{text}")
-        if not hits or (parsed.words and not any(hit.signals["coverage"] for hit in hits)):
+        if not hits or (parsed.words and not any(hit.signals.coverage for hit in hits)):
             blocks.insert(0, "NOTE: This page has none of those words.")
         return self._reply(section, "\n\n".join(blocks), make_ref(self._source, self.page.path), found=bool(hits))
 

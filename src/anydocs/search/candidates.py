@@ -1,6 +1,7 @@
 """The first pass over one source: a few hundred passages by words and by meaning, scored without reading them."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,17 +11,43 @@ from anydocs.index.vectors import Floats, Ids
 from anydocs.search.filters import Mask, examples
 from anydocs.search.matches import Matches
 from anydocs.search.query import Query
+from anydocs.search.signals import IndexSignals
 
-BY_WORDS, BY_MEANING = 100, 100
-_SAMPLE = 2048
-_OTHER_EDITIONS_LEAD = 1.4
+BY_WORDS = 100
+BY_MEANING = 100
+_OTHER_EDITIONS_LEAD = 1.4  # times the usual edition's best BM25; set by judgement
+
+# These shape signals. They are set by judgement and the weights are fitted with them, so a change calls for a new fit.
+_PAGE_PASSAGES_A_MATCH = 20  # for each so many passages, a page needs one more match to score the same
+_ROUGH_COSINE_WEIGHT = 4  # beside BM25's 1
+_ROUGH_WORDS_ONLY_WEIGHT = 2
+_ROUGH_SHARPNESS = 2
+
+# For `_largest`: a sample of about this size, and a floor that lets through twice what is wanted and a few more.
+_SAMPLE_SIZE = 2048
+_LONGEST_STEP = 64
+_SPARE_SAMPLES = 8
+
+Columns = IndexSignals[Floats]  # each signal has one value a passage
 
 
 @dataclass(frozen=True)
 class Candidates:
-    passages: Ids
+    passages: Ids  # ascending, so those of one page are together
     pages: Ids
-    signals: dict[str, Floats]  # each has one value a passage; docs/ranking.md describes them
+    signals: Columns
+
+
+class _PageRuns(NamedTuple):
+    """The candidates, by page."""
+
+    pages: Ids
+    starts: Ids  # for each page, the position of its first candidate
+    page_of_each: Ids  # for each candidate, the position of its page
+
+    def spread(self, by_page: Floats) -> Floats:
+        """Each candidate gets its page's value."""
+        return by_page.take(self.page_of_each)
 
 
 def find_candidates(matches: Matches, query: Query, vector: Floats | None, allowed: Mask | None) -> Candidates | None:
@@ -38,16 +65,21 @@ def find_candidates(matches: Matches, query: Query, vector: Floats | None, allow
     if not len(passages):
         return None
     passages.sort()
-    passages = passages[np.append(True, passages[1:] != passages[:-1])]
+    passages = passages[_starts_a_run(passages)]  # each once
     pages = index.passage_pages.take(passages)
     signals = _passage_signals(matches, query, passages, bm25.take(passages))
     if vector is not None:
-        signals["cosine"] = index.passage_vectors.cosines(vector, passages)
-    opens_page = np.append(True, pages[1:] != pages[:-1])
-    groups = opens_page.cumsum() - 1
-    by_page = _page_signals(matches, query, vector, pages[opens_page])
-    by_page |= _support(signals, np.flatnonzero(opens_page), groups)
-    return Candidates(passages, pages, signals | {name: values.take(groups) for name, values in by_page.items()})
+        signals.cosine = index.passage_vectors.cosines(vector, passages)
+    opens_page = _starts_a_run(pages)
+    runs = _PageRuns(pages[opens_page], np.flatnonzero(opens_page), opens_page.cumsum() - 1)
+    _add_page_signals(signals, matches, query, vector, runs)
+    _add_page_support(signals, runs, with_meaning=vector is not None)
+    return Candidates(passages, pages, signals)
+
+
+def _starts_a_run(ids: Ids) -> Mask:
+    """Whether each differs from the one before it."""
+    return np.append(True, ids[1:] != ids[:-1])
 
 
 def _without_other_editions(matches: Matches, bm25: Floats, allowed: Mask | None) -> Mask | None:
@@ -57,65 +89,71 @@ def _without_other_editions(matches: Matches, bm25: Floats, allowed: Mask | None
         return allowed
     narrowed = usual if allowed is None else usual & allowed
     best = (bm25 if allowed is None else bm25 * allowed).max()
-    return narrowed if narrowed.any() and (bm25 * narrowed).max() * _OTHER_EDITIONS_LEAD >= best else allowed
+    usual_will_do = narrowed.any() and (bm25 * narrowed).max() * _OTHER_EDITIONS_LEAD >= best
+    return narrowed if usual_will_do else allowed
 
 
 def _largest(values: NDArray[np.float32] | NDArray[np.uint8], count: int) -> Ids:
-    """The places of up to `count` of the largest positive values. A sample sets a floor, so few are sorted."""
-    step = min(len(values) // _SAMPLE, 64)
-    floor = np.sort(values[::step])[-(count * 2 // step + 8)] if step > 1 else 0
-    places = np.flatnonzero(values >= floor if floor else values > 0)
-    return places if len(places) <= count else places.take(values.take(places).argpartition(-count)[-count:])
+    """The positions of up to `count` of the largest positive values. A sample sets a floor, so few are sorted."""
+    step = min(len(values) // _SAMPLE_SIZE, _LONGEST_STEP)
+    floor = np.sort(values[::step])[-(count * 2 // step + _SPARE_SAMPLES)] if step > 1 else 0
+    positions = np.flatnonzero(values >= floor if floor else values > 0)
+    if len(positions) <= count:
+        return positions
+    return positions.take(values.take(positions).argpartition(-count)[-count:])
 
 
-def _passage_signals(matches: Matches, query: Query, passages: Ids, bm25: Floats) -> dict[str, Floats]:
+def _passage_signals(matches: Matches, query: Query, passages: Ids, bm25: Floats) -> Columns:
     marks = matches.marks_at(passages)
     facts = matches.index.passage_facts.take(passages)
-    signals = {
-        "bm25": bm25 / (bm25.max() or 1),
-        "coverage": matches.share(marks > 0),
-        "called": matches.share(marks & schema.IN_LINK_TEXT > 0),
-        "section_links_in": np.log1p(facts["links_in"], dtype=np.float32),
-        "variant": facts["variant"].astype(np.float32),
-        "length": np.log1p(facts["terms"], dtype=np.float32),
-    }
-    if query.code not in ("", schema.ANY_CODE):
-        signals["variant"] *= 0
-    elif query.languages:
-        signals["language"] = examples(matches.index, query.languages).take(passages).astype(np.float32)
-        signals["variant"] *= 1 - signals["language"]
+    signals: Columns = IndexSignals(
+        bm25=bm25 / (bm25.max() or 1),
+        coverage=matches.share(marks > 0),
+        link_text=matches.share(marks & schema.IN_LINK_TEXT > 0),
+        section_links_in=np.log1p(facts["links_in"], dtype=np.float32),
+        length=np.log1p(facts["terms"], dtype=np.float32),
+    )
+    if query.code in ("", schema.ANY_CODE):  # otherwise only the language that was asked for is left
+        signals.variant = facts["variant"].astype(np.float32)
+        if query.languages:
+            in_named_language = examples(matches.index, query.languages).take(passages)
+            signals.language = in_named_language.astype(np.float32)
+            signals.variant[in_named_language] = 0
     identifiers = {word.term for word in query.words if word.identifier and not word.incidental}
     if rows := [row for row, term in enumerate(matches.terms) if term.text in identifiers]:
-        signals["identifier"] = (marks[rows] > 0).mean(axis=0, dtype=np.float32)
-        signals["defined"] = (marks[rows] & (schema.DEFINED | schema.IN_HEADING) > 0).mean(axis=0, dtype=np.float32)
-        signals["looked_up"] = signals["defined"] * bool(query.lone_identifier)
+        signals.identifier = (marks[rows] > 0).mean(axis=0, dtype=np.float32)
+        signals.defined = (marks[rows] & (schema.DEFINED | schema.IN_HEADING) > 0).mean(axis=0, dtype=np.float32)
+        if query.lone_identifier:
+            signals.looked_up = signals.defined
     return signals
 
 
-def _page_signals(matches: Matches, query: Query, vector: Floats | None, pages: Ids) -> dict[str, Floats]:
+def _add_page_signals(signals: Columns, matches: Matches, query: Query, vector: Floats | None, runs: _PageRuns) -> None:
     index = matches.index
-    facts = index.page_facts.take(pages)
+    facts = index.page_facts.take(runs.pages)
     sizes = facts["passages"].astype(np.float32)
-    counts = matches.counts_between(index.page_starts.take(pages), index.page_starts.take(pages + 1))
-    signals = {
-        "page_bm25": matches.share(counts / (counts + 1 + sizes / 20)),
-        "page_called": matches.share(matches.marks_at(index.page_starts.take(pages)) & schema.IN_LINK_TEXT > 0),
-        "page_size": np.log(sizes),
-        "links_in": np.log1p(facts["links_in"], dtype=np.float32),
-        "news": facts["news"] * np.float32(not query.wants_news),
-        "old": (~facts["current"]).astype(np.float32),
-        "translated": (facts["locale"] > 0).astype(np.float32),
-    }
+    first_passages = index.page_starts.take(runs.pages)
+    counts = matches.counts_between(first_passages, index.page_starts.take(runs.pages + 1))
+    signals.page_bm25 = runs.spread(matches.share(counts / (counts + 1 + sizes / _PAGE_PASSAGES_A_MATCH)))
+    signals.page_link_text = runs.spread(matches.share(matches.marks_at(first_passages) & schema.IN_LINK_TEXT > 0))
+    signals.page_size = runs.spread(np.log(sizes))
+    signals.links_in = runs.spread(np.log1p(facts["links_in"], dtype=np.float32))
+    signals.old = runs.spread((~facts["current"]).astype(np.float32))
+    signals.translated = runs.spread((facts["locale"] > 0).astype(np.float32))
+    if not query.wants_news:
+        signals.news = runs.spread(facts["news"].astype(np.float32))
     if vector is not None:
-        signals["page_cosine"] = index.page_vectors.cosines(vector, pages)
-        signals["centre_cosine"] = index.page_centres.cosines(vector, pages)
-    return signals
+        signals.page_cosine = runs.spread(index.page_vectors.cosines(vector, runs.pages))
+        signals.centre_cosine = runs.spread(index.page_centres.cosines(vector, runs.pages))
 
 
-def _support(signals: dict[str, Floats], starts: Ids, groups: Ids) -> dict[str, Floats]:
-    """How good each page's best and second-best passages are, beside the best of all."""
-    rough = signals["bm25"] + 4 * signals["cosine"] if "cosine" in signals else signals["bm25"] * 2
-    rough = np.exp(2 * (rough - rough.max()))
-    best = np.maximum.reduceat(rough, starts)
-    second = np.maximum.reduceat(rough * (rough < best.take(groups)), starts)
-    return {"page_best": best, "page_second": np.sqrt(second)}
+def _add_page_support(signals: Columns, runs: _PageRuns, *, with_meaning: bool) -> None:
+    """How good each page's best and second-best passages are, beside the best of all, by a rough score."""
+    if with_meaning:
+        rough = signals.bm25 + _ROUGH_COSINE_WEIGHT * signals.cosine
+    else:
+        rough = signals.bm25 * _ROUGH_WORDS_ONLY_WEIGHT
+    odds = np.exp(_ROUGH_SHARPNESS * (rough - rough.max()))
+    signals.page_best = runs.spread(np.maximum.reduceat(odds, runs.starts))
+    runners_up = np.where(odds < signals.page_best, odds, 0)
+    signals.page_second = runs.spread(np.sqrt(np.maximum.reduceat(runners_up, runs.starts)))

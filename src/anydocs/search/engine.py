@@ -9,12 +9,13 @@ from anydocs.embedding import Embedder
 from anydocs.index.reader import Index
 from anydocs.index.vectors import Floats
 from anydocs.search import products, routing, spelling
-from anydocs.search.confidence import confidence, match_signals
+from anydocs.search.confidence import confidence, confidence_signals
 from anydocs.search.filters import Filters, holding_phrases, required, version_in
 from anydocs.search.matches import Matches
 from anydocs.search.query import Query, parse_query
-from anydocs.search.ranking import READ, rank
+from anydocs.search.ranking import PASSAGES_READ, rank
 from anydocs.search.reading import Hit
+from anydocs.search.signals import ConfidenceSignals
 from anydocs.text.languages import canonical
 from anydocs.text.words import script_of
 
@@ -28,7 +29,7 @@ class Result:
     query: Query
     hits: list[Hit] = field(default_factory=list)
     confidence: float = float("-inf")
-    signals: dict[str, float] = field(default_factory=dict)  # behind the confidence
+    signals: ConfidenceSignals = field(default_factory=ConfidenceSignals)
     respelled: dict[str, str] = field(default_factory=dict)
     unknown: list[str] = field(default_factory=list)  # words that the docs never use
     foreign: list[str] = field(default_factory=list)  # those of them that are not ordinary English
@@ -78,7 +79,7 @@ class Search:
         mentions = [mention for mention in self.names.mentions(self.text) if mention.source in ids]
         query = parse_query(products.without(self.text, mentions) if mentions else self.text)
         query, respelled = self._respelled(query, self.indexes, self._known(query))
-        results = [self._ranked(Matches(index, query), query, max(READ, self.limit)) for index in self.indexes]
+        results = [self._ranked(Matches(index, query), query, max(PASSAGES_READ, self.limit)) for index in self.indexes]
         matching = [result for result in results if not result.phrase_missing] or results
         matching.sort(key=lambda result: -result.confidence)
         for result in matching:
@@ -103,7 +104,7 @@ class Search:
             results = self._first_matching(routing.by_words(self.indexes, query), query)
         else:
             first, *others = routing.likeliest(self.indexes, query, self._vector(query))
-            count = max(READ - len(others) * 2, self.limit)
+            count = max(PASSAGES_READ - len(others) * 2, self.limit)
             results = [self._ranked(Matches(first, query), query, count)]
             results += [self._ranked(Matches(index, query), query, count // 2) for index in others]
         for result in results:
@@ -131,7 +132,9 @@ class Search:
     def _in_source(self, index: Index, query: Query) -> Result:
         matches = Matches(index, query)
         query, respelled = self._respelled(query, [index], matches.known)
-        result = self._ranked(Matches(index, query) if respelled else matches, query, max(READ, self.limit * 3 // 2))
+        result = self._ranked(
+            Matches(index, query) if respelled else matches, query, max(PASSAGES_READ, self.limit * 3 // 2)
+        )
         return replace(result, respelled=respelled)
 
     def _respelled(self, query: Query, indexes: Sequence[Index], known: set[str]) -> tuple[Query, dict[str, str]]:
@@ -157,7 +160,9 @@ class Search:
             return result  # the nearest vector to gibberish is no answer
         result.hits = rank(matches, query, self._vector(query) if index.summary.vectors else None, allowed, count=count)
         if result.hits:
-            result.signals = match_signals(query, matches, result.hits, unknown, len(result.foreign))
+            result.signals = confidence_signals(
+                query, matches, result.hits, unknown=len(unknown), foreign=len(result.foreign)
+            )
             result.confidence = confidence(result.signals)
         return result
 

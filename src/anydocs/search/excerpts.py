@@ -1,19 +1,16 @@
 """Which sentences, rows and lines of the hits to quote, within one budget for the whole reply."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from anydocs.search import weights
 from anydocs.search.grouping import Group
 from anydocs.search.query import Query
 from anydocs.search.reading import Hit
+from anydocs.search.sentences import answer_odds
 from anydocs.text.definitions import defines, mentions
-from anydocs.text.units import CODE, HEADER, PROSE, ROW
+from anydocs.text.units import CODE, PROSE, ROW
 
 QUOTED_HITS = 8
 MAX_UNIT_BYTES = 420
@@ -22,9 +19,6 @@ _LABEL_BYTES = 40  # about what it costs to start quoting one more hit
 _LEADER_BYTES = 250
 _WORTH_A_BYTE = 0.00008  # the least chance of holding the answer that pays for a byte
 _CODE_WANTED = 50
-SIGNALS = """hit hit_cosine hit_bm25 hit_support fresh relative line early opens_line length row header literal value
-    leads_in points_away""".split()
-_HAS_VALUE = re.compile(r"\d|[Dd]efault")
 
 Chosen = defaultdict[Hit, set[int]]  # for each hit, the places of its units
 
@@ -35,43 +29,6 @@ class _Option(NamedTuple):
     group: int
     hit: Hit
     place: int
-
-
-def sentence_signals(hits: Sequence[Hit], query: Query) -> list[tuple[float, ...]]:
-    """One row for each unit of each hit, with the values that SIGNALS names. The first hit is the best."""
-    rows: list[tuple[float, ...]] = []
-    for hit in hits:
-        best = hit.signals["best_sentence"] or 1
-        line_shares: dict[int, float] = {}
-        for unit, (share, _) in zip(hit.units, hit.shares, strict=True):
-            if share >= line_shares.get(unit.line, 0):
-                line_shares[unit.line] = share
-        opens = hit.signals["opens_section"]
-        of_hit = (
-            hit.score - hit.credit - hits[0].score,
-            hit.signals.get("cosine", 0),
-            hit.signals["bm25"],
-            hit.signals["page_second"],
-        )
-        rows += [
-            (
-                *of_hit,
-                fresh,
-                share / best,
-                line_shares[line],
-                opens / (1 + line),
-                opens_line,
-                math.log(min(len(text), 200) + 10),
-                kind == ROW,
-                kind == HEADER,
-                "`" in text,
-                query.wants_value and _HAS_VALUE.search(text) is not None,
-                text[-1] == ":",
-                text.startswith(("See ", "For more", "Learn ", "Read ")) or ", see " in text,
-            )
-            for (text, kind, line, opens_line), (share, fresh) in zip(hit.units, hit.shares, strict=True)
-        ]
-    return rows
 
 
 def choose(groups: Sequence[Group], query: Query, budget: int, *, leaders: int = 1) -> Chosen:
@@ -98,8 +55,7 @@ def choose(groups: Sequence[Group], query: Query, budget: int, *, leaders: int =
 
 def _options(groups: Sequence[Group], query: Query) -> list[_Option]:
     hits = [(number, hit) for number, group in enumerate(groups[:QUOTED_HITS]) for hit in group]
-    table = np.array(sentence_signals([hit for _, hit in hits], query), np.float64).reshape(-1, len(SIGNALS))
-    odds = iter(np.exp(np.einsum("ij,j->i", table, [weights.SENTENCE[name] for name in SIGNALS])).tolist())
+    odds = iter(answer_odds([hit for _, hit in hits], query))
     return [
         _Option(
             next(odds) * (_CODE_WANTED if query.code and unit.kind == CODE else 1),
@@ -122,7 +78,7 @@ def definition(hit: Hit, name: str) -> set[int]:
     ]
     if lines:
         return {place for place, unit in enumerate(hit.units) if unit.line == lines[0]}
-    headed = hit.signals["opens_section"] and mentions(hit.place.section.heading, name)
+    headed = hit.signals.opens_section and mentions(hit.place.section.heading, name)
     return set(range(len(hit.units))) if headed and len(hit.place.section.heading) < len(name) + 4 else set()
 
 

@@ -13,9 +13,10 @@ from anydocs.search.filters import Mask
 from anydocs.search.matches import Matches
 from anydocs.search.query import Query
 from anydocs.search.reading import Hit, Reader
+from anydocs.search.signals import PassageSignals, as_table, weighted_sum, weighted_sums
 
-READ = 12  # passages that get the second pass, unless more hits are asked for
-_PER_PAGE = 5
+PASSAGES_READ = 12  # by the second pass, unless more hits are asked for
+_READ_OF_ONE_PAGE = 5  # which leaves room for at least three pages
 
 
 def rank(
@@ -24,7 +25,7 @@ def rank(
     vector: Floats | None,
     allowed: Mask | None,
     *,
-    count: int = READ,
+    count: int = PASSAGES_READ,
 ) -> list[Hit]:
     """Best first. A page appears in one version and locale only."""
     index = matches.index
@@ -32,20 +33,15 @@ def rank(
     candidates = find_candidates(matches, query, vector, allowed)
     if candidates is None:
         return []
-    first, second = (
-        (weights.FIRST_PASS_WORDS, weights.SECOND_PASS_WORDS)
-        if vector is None
-        else (weights.FIRST_PASS, weights.SECOND_PASS)
-    )
-    names = list(candidates.signals)
-    table = np.array(list(candidates.signals.values()))
-    scores = np.einsum("i,ij->j", np.array([first.get(name, 0) for name in names], np.float32), table)
-    chosen = _shortlist(index, candidates, scores, count)
+    first_pass = weights.FIRST_PASS_WORDS if vector is None else weights.FIRST_PASS
+    second_pass = weights.SECOND_PASS_WORDS if vector is None else weights.SECOND_PASS
+    table = as_table(candidates.signals, len(candidates.passages), np.float32)
+    chosen = _shortlist(index, candidates, weighted_sums(first_pass, table), count)
     reader = Reader(query, matches)
     hits = []
     for place, values in zip(index.locate(candidates.passages[chosen].tolist()), table.T[chosen].tolist(), strict=True):
-        hit = reader.read(place, dict(zip(names, values, strict=True)))
-        hit.score = weights.total(second, hit.signals)
+        hit = reader.read(place, PassageSignals(*values))  # its first fields are those of IndexSignals
+        hit.score = weighted_sum(second_pass, hit.signals)
         hits.append(hit)
     _credit_pages(hits)
     return sorted(hits, key=lambda hit: -hit.score)
@@ -63,18 +59,22 @@ def _credit_pages(hits: list[Hit]) -> None:
 
 
 def _shortlist(index: Index, candidates: Candidates, scores: Floats, count: int) -> list[int]:
+    """The positions of the best candidates. A page gets more than its share only when others run out."""
     order = (-scores).argsort(kind="stable")
     pages = candidates.pages.take(order)
-    editions: dict[int, int] = {}
+    families = index.page_facts["family"][pages]  # a page's versions and translations are one family
+    best_of_family: dict[int, int] = {}
     taken: Counter[int] = Counter()
     chosen: list[int] = []
     spare: list[int] = []
-    for place, page, family in zip(
-        order.tolist(), pages.tolist(), index.page_facts["family"][pages].tolist(), strict=True
-    ):
-        if editions.setdefault(family, page) == page:
-            taken[page] += 1
-            (chosen if taken[page] <= _PER_PAGE else spare).append(place)
-            if len(chosen) == count:
-                break
+    for position, page, family in zip(order.tolist(), pages.tolist(), families.tolist(), strict=True):
+        if best_of_family.setdefault(family, page) != page:
+            continue
+        taken[page] += 1
+        if taken[page] > _READ_OF_ONE_PAGE:
+            spare.append(position)
+            continue
+        chosen.append(position)
+        if len(chosen) == count:
+            break
     return (chosen + spare)[:count]

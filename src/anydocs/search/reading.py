@@ -4,28 +4,45 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from anydocs.index.reader import Index, LocatedPassage
 from anydocs.index.schema import ANY_CODE
 from anydocs.search.matches import Matches
 from anydocs.search.query import Query
+from anydocs.search.signals import PassageSignals
 from anydocs.text.units import Unit, split_units
 from anydocs.text.words import terms, tokens
 
-_SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256)).lower()
-_QUOTED_WORDS = 4
+_SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() else ord(" ") for byte in range(256)).lower()
+_LONGEST_WHOLE_NEEDLE = len(" ab ")  # so short a stem must be a whole word, or it would start too many
+
+# These shape signals. They are set by judgement and the weights are fitted with them, so a change calls for a new fit.
+_RUN_WORDS = 4  # so many of the query's words in a row are no chance
 _RUNS_OF_A_QUOTATION = 6
+_MOST_WORDS_IN_RUNS = 80
+_MOST_WORDS_IN_PAIRS = 12
+_CHARS_A_LINK = 100  # a passage with a link this often is all links
+_HEADING_SMOOTHING = 0.5  # a longer heading that is wholly asked for counts for more
+
+
+class Needle(NamedTuple):
+    """A term of the query, as it is found in searchable text."""
+
+    letters: bytes
+    share: float  # of the query's weight
 
 
 @dataclass(slots=True, eq=False)
 class Hit:
     index: Index
     place: LocatedPassage
-    signals: dict[str, float]
+    signals: PassageSignals
     reader: "Reader"
-    whole: bytes  # its title, headings and text, searchable
+    searchable: bytes  # its title, headings and text
     units: list[Unit]
-    shares: list[tuple[float, float]]  # each unit's part of the query's weight; and of that, what the headings lack
+    shares: list[float]  # each unit's part of the query's weight
+    shares_beyond_headings: list[float]  # of that, what its title and headings lack
     score: float = 0
     credit: float = 0  # the part of the score that it owes to its page's other passages
 
@@ -37,49 +54,56 @@ class Reader:
         self._index = matches.index
         self._language = "" if query.code == ANY_CODE else query.code
         self._weights = {term.text: term.weight / matches.total for term in matches.terms}
-        self.needles = [(_needle(term), weight) for term, weight in self._weights.items()]
-        words = _searchable(" ".join(tokens(query.text)[:80])).split()
-        self._runs = list({b" ".join(words[n : n + _QUOTED_WORDS]) for n in range(len(words) - _QUOTED_WORDS + 1)})
-        known = [word for word in query.words if word.term in self._weights][:12]
+        self.needles = [Needle(_needle(term), weight) for term, weight in self._weights.items()]
+        words = _searchable(" ".join(tokens(query.text)[:_MOST_WORDS_IN_RUNS])).split()
+        self._runs = list({b" ".join(words[n : n + _RUN_WORDS]) for n in range(len(words) - _RUN_WORDS + 1)})
+        known = [word for word in query.words if word.term in self._weights][:_MOST_WORDS_IN_PAIRS]
         self._exact = [_searchable(word.token) for word in known]
         self._pairs = [_searchable(a.token) + _needle(b.term)[1:] for a, b in pairwise(known)]
 
-    def read(self, place: LocatedPassage, first_pass: dict[str, float]) -> Hit:
+    def read(self, place: LocatedPassage, signals: PassageSignals) -> Hit:
+        """Completes `signals`, which has what the index knows."""
         page, section, passage = place
         units = split_units(passage.text, passage.opener, self._language)
         texts = [_searchable(unit.text) for unit in units]
         context = _searchable(f"{page.title} {section.trail}")
         own = _searchable(section.heading) + b"".join(texts)
-        present = [(needle, weight, needle not in context) for needle, weight in self.needles if needle in own]
-        shares = []
+        present = [(letters, share, letters in context) for letters, share in self.needles if letters in own]
+        shares, shares_beyond_headings = [], []
         for text in texts:
-            share = fresh = 0.0
-            for needle, weight, is_fresh in present:
-                if needle in text:
-                    share += weight
-                    fresh += weight * is_fresh
-            shares.append((share, fresh))
-        signals = first_pass | {
-            "best_sentence": max(shares)[0] if shares else 0,
-            "pairs": sum(map(own.__contains__, self._pairs)) / (len(self._pairs) or 1),
-            "exact": sum(map(own.__contains__, self._exact)) / (len(self._exact) or 1),
-            "quoted": min(sum(map(own.__contains__, self._runs)) / _RUNS_OF_A_QUOTATION, 1),
-            "heading_asked": self._asked(section.heading),
-            "title_asked": self._asked(page.title),
-            "opens_section": passage.id == section.first_passage,
-            "links": min(passage.text.count("](") * 100 / len(passage.text), 1),
-        }
-        return Hit(self._index, place, signals, self, context + own, units, shares)
+            held = beyond_headings = 0.0
+            for letters, share, is_in_headings in present:
+                if letters in text:
+                    held += share
+                    if not is_in_headings:
+                        beyond_headings += share
+            shares.append(held)
+            shares_beyond_headings.append(beyond_headings)
+        signals.best_sentence = max(shares, default=0)
+        signals.pairs = _count_in(own, self._pairs) / (len(self._pairs) or 1)
+        signals.exact = _count_in(own, self._exact) / (len(self._exact) or 1)
+        signals.quoted = min(_count_in(own, self._runs) / _RUNS_OF_A_QUOTATION, 1)
+        signals.heading_asked = self._asked(section.heading)
+        signals.title_asked = self._asked(page.title)
+        signals.opens_section = passage.id == section.first_passage
+        signals.links = min(passage.text.count("](") * _CHARS_A_LINK / len(passage.text), 1)
+        return Hit(self._index, place, signals, self, context + own, units, shares, shares_beyond_headings)
 
     def _asked(self, heading: str) -> float:
         """The part of a heading's words that the query has."""
         own = _heading_terms(heading)
-        return len(own & self._weights.keys()) / (len(own) + 0.5)
+        return len(own & self._weights.keys()) / (len(own) + _HEADING_SMOOTHING)
+
+
+def _count_in(text: bytes, wanted: list[bytes]) -> int:
+    return sum(map(text.__contains__, wanted))
 
 
 def _searchable(text: str) -> bytes:
     """Lower-case words between single spaces, where a needle finds the start of a word."""
-    return b" %b " % b" ".join((text if text.isascii() else text.lower()).encode().translate(_SEPARATORS).split())
+    if not text.isascii():  # the table lowers only ASCII
+        text = text.lower()
+    return b" %b " % b" ".join(text.encode().translate(_SEPARATORS).split())
 
 
 @lru_cache(maxsize=4096)
@@ -91,4 +115,4 @@ def _needle(term: str) -> bytes:
     letters = _searchable(re.sub(r"(?<=[a-z]{3})[ie]$", "", term))  # the stem `copi` must find "copy"
     if not term.isascii():
         return letters.strip()
-    return letters if len(letters) <= 4 else letters.rstrip()
+    return letters if len(letters) <= _LONGEST_WHOLE_NEEDLE else letters.rstrip()
