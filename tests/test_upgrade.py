@@ -32,7 +32,7 @@ S3_ENVIRON = {
 def pages_of(name):
     mark = name.replace("-", "")
     return {
-        "guide": f"# Guide\n\n## Set up\n\nRun {mark}setup first:\n\n```sh\n{mark} --init\n```\n\nSee [more](more.md).\n",
+        "guide": f"# Guide\n\n## Set up\n\nRun {mark}setup first:\n\n```sh\n{mark} --init\n```\n\n[More](more.md)\n",
         "more": f"# More\n\n| Key | Means |\n|---|---|\n| `{mark}_depth` | How deep |\n",
     }
 
@@ -191,7 +191,7 @@ from anydocs.cli.build import main
 from anydocs.cli.group import COMMANDS, group
 from anydocs.sources import Source
 commands = {name: group.get_command(None, name) for name in COMMANDS} | {"": main}
-options = {name: [o for p in c.params for o in p.opts + p.secondary_opts if o[0] == "-"] for name, c in commands.items()}
+options = {n: [o for p in c.params for o in p.opts + p.secondary_opts if o[0] == "-"] for n, c in commands.items()}
 print(json.dumps([options, list(Source.model_fields)]))
 """
     options, keys = json.loads(run_released(released_code, {}, "-c", listing))
