@@ -8,7 +8,6 @@ from contextlib import suppress
 from typing import Any
 
 from docutils import nodes
-from docutils.parsers.rst import states
 
 from anydocs.ingest.formats.document import RawFile
 from anydocs.ingest.formats.rst.parser import Parsed, new_document
@@ -27,8 +26,6 @@ _MAX_INDIRECTIONS = 10
 # Where conf.py usually is, which a document's name that starts with "/" is relative to.
 _SPHINX_ROOT = re.compile(r"(?:(?:.*?/)?docs?/(?:source/)?)?")
 
-_STOCK: Any = states  # its stubs leave most of Inliner out
-
 
 class Inline:
     """Each piece of a page is to be rendered once and in order, as that pairs anonymous links with their targets."""
@@ -42,10 +39,8 @@ class Inline:
         self._anonymous: deque[nodes.Element] = deque()
         self._label_titles: dict[str, str] = {}
         self._collect_targets(parsed.document)
-        self._memo = Parsed(new_document())
-        self._inliner = _STOCK.Inliner()
-        self._inliner.init_customizations(self._memo.document.settings)
-        self._inliner.implicit_dispatch = []  # a bare URL stays as it is
+        self._memo = Parsed(new_document(), inliner=parsed.inliner)
+        self._inliner = parsed.inliner
         self._inliner.interpreted = _role_node
 
     def markdown(self, text: str, *, escape: bool = False) -> str:
@@ -73,7 +68,7 @@ class Inline:
         return self.link(reference.title or reference.target.lstrip("/"), target)
 
     def link(self, label: str, target: str) -> str:
-        url = absolute_url(target, self._file.url)
+        url = absolute_url(target, "")
         return f"[{label}]({url})" if url and label else label
 
     def _collect_targets(self, document: nodes.document) -> None:

@@ -7,11 +7,10 @@ docutils copies the rest of the file for each list (quadratic time), and drops a
 
 import re
 from dataclasses import dataclass, field
-from types import SimpleNamespace
 from typing import Any
 
-from docutils import nodes, statemachine, utils
-from docutils.parsers.rst import states
+from docutils import frontend, nodes, statemachine, utils
+from docutils.parsers.rst import Parser, states
 
 from anydocs.ingest.formats.rst.tree import Call, Directive, Field, Heading, Item, Term, split_directive
 
@@ -20,17 +19,11 @@ MAX_NESTING = 30
 _TAB_WIDTH = 8
 _PROMPT_MARKS = ("$", "%", "|", "!")  # ">>>" starts a doctest, which is code in any case
 _DIRECTIVE = re.compile(r"\.\. ++(?:\|(?P<substitution>[^|]++)\| ++)?(?P<name>[^\W_][\w.+:-]*?) ?::(?: +|$)")
-_SETTINGS = SimpleNamespace(
-    file_insertion_enabled=False,
-    raw_enabled=False,
-    language_code="en",
-    id_prefix="",
-    auto_id_prefix="id",
-    legacy_ids=True,
-    pep_references=False,
-    rfc_references=False,
-    trim_footnote_reference_space=False,
-)
+_SETTINGS = frontend.get_default_settings(Parser)  # which reads no docutils.conf
+_SETTINGS.file_insertion_enabled = False
+_SETTINGS.raw_enabled = False
+
+_STOCK: Any = states  # its stubs leave most of these classes out
 
 Transition = tuple[list[str], str, list[str]]  # docutils' context, next state and results
 
@@ -48,7 +41,7 @@ class Parsed:
 
     document: nodes.document
     language: None = None
-    inliner: object = field(default_factory=states.Inliner)  # only tidies the addresses of targets
+    inliner: Any = field(default_factory=lambda: _new_inliner())
     title_styles: list[object] = field(default_factory=list)
     substitutions: dict[str, Call] = field(default_factory=dict)
     idle_machines: list[Any] = field(default_factory=list)  # docutils' own pool is shared between threads
@@ -57,8 +50,14 @@ class Parsed:
 
 
 def new_document() -> nodes.document:
-    settings: Any = _SETTINGS
-    return nodes.document(settings, _SilentReporter("", 5, 5, stream=False))
+    return nodes.document(_SETTINGS, _SilentReporter("", 5, 5, stream=False))
+
+
+def _new_inliner() -> object:
+    inliner = _STOCK.Inliner()
+    inliner.init_customizations(_SETTINGS)
+    inliner.implicit_dispatch = []  # a bare URL stays as it is
+    return inliner
 
 
 def parse(text: str) -> Parsed:
@@ -109,9 +108,7 @@ class _Shared:
         return list(self.state_machine.get_first_known_indented(marker.end(), strip_top=False)[0])
 
 
-# docutils finds a state by its class's name, and its stubs leave these classes out.
-_STOCK: Any = states
-
+# docutils finds a state by its class's name, so these three keep the names of those that they replace.
 
 class Body(_Shared, _STOCK.Body):  # type: ignore[misc]
     def bullet(self, match: re.Match[str], context: object, next_state: str) -> Transition:
