@@ -149,7 +149,7 @@ def test_substitutions_cannot_multiply():
 )
 def test_a_text_file_is_read_as_rst_only_on_evidence(tmp_path, text, expected):
     assert is_rst(text) is expected
-    source = make_source({"id": "t", "title": "T", "strategy": "folder", "entry": str(tmp_path)})
+    source = make_source({"id": "t", "title": "T", "strategy": "folder", "entry": str(tmp_path)}, where="test")
     page = document_page(source, PageFile("a.txt", "a"), text.encode())
     assert (page.document.blocks == fragment_blocks(text)) is expected
 
@@ -178,7 +178,7 @@ _SHAPES = [
     ".. class:: W\n\n   >",
     ".. tab:: W\n\n   >",
     ".. glossary::\n\n   >",
-    ".. code-block:: W\n\n   >",
+    ".. code-block:: sh\n\n   >",
     ".. list-table:: W\n\n   * - W\n     - >",
     ".. list-table::\n\n   >",
     '.. csv-table:: W\n\n   W, "W',
