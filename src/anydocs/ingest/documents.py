@@ -14,14 +14,15 @@ from anydocs.ingest import limits
 from anydocs.ingest.content import decode
 from anydocs.ingest.formats import SUFFIXES, format_of, read_as
 from anydocs.ingest.formats.document import RawFile
+from anydocs.ingest.formats.rst.detect import is_rst
 from anydocs.ingest.html_content import WebPage, read_html
 from anydocs.ingest.locations import MAX_PATH_CHARS
 from anydocs.ingest.outcomes import Failed, Gone, RawPage
-from anydocs.ingest.text_formats import from_asciidoc, from_rst
+from anydocs.ingest.text_formats import from_asciidoc
 from anydocs.text.page import NO_VALIDATORS, Validators
 from anydocs.text.safe import printable
 
-_AS_MARKDOWN: dict[str, Callable[[str], str]] = {"rst": from_rst, "asciidoc": from_asciidoc}
+_AS_MARKDOWN: dict[str, Callable[[str], str]] = {"asciidoc": from_asciidoc}
 
 
 class PageFile(NamedTuple):
@@ -53,6 +54,8 @@ def document_page(
         if len(data) > limits.PAGE_BYTES:
             raise limits.too_large(limits.PAGE_BYTES)
         text = decode(data, html=is_html)
+        if format_name == "plain" and is_rst(text):
+            format_name = "rst"
         file = RawFile(text, document.name, address if source.base_url else "")
         page = WebPage()
         if is_html:

@@ -52,9 +52,13 @@ def _unknown(writer: "Writer", node: Directive, depth: int) -> None:
 
 
 def _names_heading(argument: str, following: nodes.Node | None) -> bool:
-    if not isinstance(following, Heading) or not argument or " " in argument:
+    if isinstance(following, Heading):
+        title = loose_key(following.rawsource)
+    elif isinstance(following, Directive) and is_object(following.call):
+        title = loose_key(following.call.argument)
+    else:
         return False
-    name, title = loose_key(argument), loose_key(following.rawsource)
+    name = "" if " " in argument else loose_key(argument)
     return bool(name and title) and (name in title or name.endswith(title))
 
 

@@ -16,7 +16,7 @@ from anydocs.ingest.formats.rst.tree import Call, Heading
 from anydocs.text.links import absolute_url
 
 _MAYBE_MARKUP = re.compile(r"[`*|\\]|_(?!\w)")
-_SPECIAL_IN_MARKDOWN = re.compile(r"[\\*<]|(?<![^\W_])_")
+_SPECIAL_IN_MARKDOWN = re.compile(r"[\\*<]|(?<![^\W_])_|_(?![^\W_])")
 _CHARACTER_CODE = re.compile(r"(?i)(?:0x|x|\\x|U\+|\\u|&#x)([0-9a-f]{1,6});?|(\d{1,7})")
 # docutils' inline parser is quadratic, so a longer paragraph is read in pieces.
 _PIECE_CHARS = 4000

@@ -110,6 +110,7 @@ class _Shared:
 
 # docutils finds a state by its class's name, so these three keep the names of those that they replace.
 
+
 class Body(_Shared, _STOCK.Body):  # type: ignore[misc]
     def bullet(self, match: re.Match[str], context: object, next_state: str) -> Transition:
         return self._add(Item("-"), self._item_lines(match))
