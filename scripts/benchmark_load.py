@@ -23,6 +23,8 @@ from anydocs.errors import RequestError
 from anydocs.release.manifest import Manifest
 from anydocs.settings import Settings
 
+_TENTH_OF_THE_NEW_RELEASE = 5  # midway
+
 
 class _QuietFiles(SimpleHTTPRequestHandler):
     def log_message(self, format: str, *args: object) -> None:
@@ -61,7 +63,7 @@ def load(work: Path, questions: tuple[Path, ...], clients: int, seconds: int) ->
             runs = [pool.submit(partial(_client, address, plan, seconds, seed)) for seed in range(clients)]
             memory = []
             for tenth in range(10):
-                if tenth == 5:
+                if tenth == _TENTH_OF_THE_NEW_RELEASE:
                     published.append("next")
                 time.sleep(seconds / 10)
                 memory.append(round(megabytes(server)))
@@ -73,8 +75,9 @@ def load(work: Path, questions: tuple[Path, ...], clients: int, seconds: int) ->
     right = [set(f"{old}\n{new}".split("\n")) for old, new in zip(before, after, strict=True)]
     wrong = [(plan[n], reply[-200:]) for n, reply, _ in made if not set(reply.split("\n")) <= right[n]]
     click.echo("".join(f"wrong: {example}\n" for example in wrong[:5]), nl=False)
-    cuts = quantiles([elapsed * 1000 for _, _, elapsed in made], n=100)
-    click.echo(f"{len(made) / seconds:.0f} requests a second, median {cuts[49]:.0f} ms, p99 {cuts[98]:.0f} ms")
+    rate = len(made) / seconds
+    percentile = dict(enumerate(quantiles([elapsed * 1000 for _, _, elapsed in made], n=100), start=1))
+    click.echo(f"{rate:.0f} requests a second, median {percentile[50]:.0f} ms, p99 {percentile[99]:.0f} ms")
     click.echo(f"{errors} errors and {len(wrong)} wrong replies in {len(made):,}; the new release is served: {arrived}")
     click.echo(f"memory in MB, at each tenth of the run: {memory}")
 

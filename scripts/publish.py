@@ -42,7 +42,8 @@ def main() -> None:
 @_sources_option
 def plan(sources: Path) -> None:
     """Print the job matrix, for $GITHUB_OUTPUT. A file that cannot be read gets a job too, which fails."""
-    click.echo(f"ids={json.dumps(_ids(sources))}")
+    recipes, errors = _load(sources)
+    click.echo(f"ids={json.dumps(sorted({*recipes, *errors}))}")
 
 
 @main.command(cls=Command)
@@ -72,8 +73,7 @@ def part(source_id: str, sources: Path, parts: Path, previous: str) -> None:
 def release(sources: Path, parts: Path, previous: str, out: Path) -> None:
     """Merge the jobs' manifests, and publish a complete release if an index or a label has changed."""
     settings = Settings.from_environ()
-    _ids(sources)  # refuses a folder with no source, which would empty the release
-    recipes, errors = load_sources(sources)
+    recipes, errors = _load(sources)
     refusals = _refusals(recipes.values())
     for refusal in refusals.values():
         click.echo(refusal, err=True)
@@ -129,11 +129,11 @@ def keep_alive() -> None:
         _run("git", "push")
 
 
-def _ids(folder: Path) -> list[str]:
+def _load(folder: Path) -> tuple[dict[str, Source], dict[str, ConfigError]]:
     sources, errors = load_sources(folder)
     if not sources:
         raise ConfigError(f"There is no valid source YAML in {folder}.")
-    return sorted({*sources, *errors})
+    return sources, errors
 
 
 def _refusals(sources: Iterable[Source]) -> dict[str, str]:

@@ -29,7 +29,9 @@ FIGURES = (
     "absent",
 )
 LOWER_IS_BETTER = ("search_tok", "spent_tok", "warned")
-_READS = 3
+_READS = 3  # the hits that an agent is taken to open
+_TOKEN_BUDGET = 2000  # of in_2k
+_BYTES_A_TOKEN = 4
 Figures = dict[str, float]
 
 
@@ -55,13 +57,17 @@ def ask(snapshot: Snapshot, case: Case, *, scoped: bool = True) -> Outcome:
     outcome.figures = {f"hit@{k}": rank is not None and rank <= k for k in (1, 3, 5, 8)}
     outcome.figures |= {"mrr": 1 / rank if rank else 0, "search_tok": _tokens(reply.text)}
     outcome.figures["cited"] = fmean(map(_supports, reads, hits)) if hits else 0
-    if rank and rank <= 3:
+    if rank and rank <= _READS:
         outcome.figures["warned"] = warned
     if case.evidence:
         seen = [reply.text, *reads]
         needed = next((n for n, text in enumerate(seen, 1) if case.is_shown_in(text)), None)
         spent = sum(map(_tokens, seen[:needed]))
-        outcome.figures |= {"shown": needed == 1, "in_2k": needed is not None and spent <= 2000, "spent_tok": spent}
+        outcome.figures |= {
+            "shown": needed == 1,
+            "in_2k": needed is not None and spent <= _TOKEN_BUDGET,
+            "spent_tok": spent,
+        }
     return outcome
 
 
@@ -107,4 +113,4 @@ def _supports(read: str, hit: dict[str, str]) -> bool:
 
 
 def _tokens(text: str) -> float:
-    return len(text.encode()) / 4
+    return len(text.encode()) / _BYTES_A_TOKEN

@@ -77,11 +77,14 @@ class Editor:
         edit = self.edit(name)
         if not re.search(unless, edit.after):
             newline = "\r\n" if "\r\n" in edit.after else "\n"
-            gap = newline * (2 - edit.after.endswith("\n")) if edit.after.strip() else ""
-            edit.after += gap + line + newline
+            if edit.after.strip():  # an empty line sets it apart
+                edit.after += newline if edit.after.endswith("\n") else newline + newline
+            edit.after += line + newline
 
 
 def _with(config: Any, path: tuple[str, ...], value: Any) -> Any:
     if value is None and len(path) == 1:
         return {key: kept for key, kept in config.items() if key != path[0]}
-    return dig(config, ()) | {path[0]: _with(dig(config, path[:1]), path[1:], value)} if path else value
+    if not path:
+        return value
+    return dig(config, ()) | {path[0]: _with(dig(config, path[:1]), path[1:], value)}

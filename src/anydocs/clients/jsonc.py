@@ -8,7 +8,7 @@ from typing import Any
 
 _GAP = re.compile(r"(?:[\s\ufeff]++|//[^\r\n]*+|/\*[\s\S]*?\*/)*+")
 _SCALAR = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[\w.+-]++')
-_MAX_DEPTH = 100
+_MAX_DEPTH = 100  # well within Python's limit on recursion
 
 
 @dataclass
@@ -29,7 +29,9 @@ def with_value(text: str, path: Sequence[str], value: Any) -> str:
     """Raises ValueError if the text does not parse, or the path runs into something that is not an object."""
     newline = "\r\n" if "\r\n" in text else "\n"
     if _skip(text, 0) == len(text):
-        text += newline * bool(text.strip("\ufeff") and not text.endswith("\n")) + "{}" + newline
+        if text.strip("\ufeff") and not text.endswith("\n"):  # it may end in a comment
+            text += newline
+        text += "{}" + newline
     node, depth = _document(text), 0
     while depth < len(path) and path[depth] in node.members:
         node, depth = node.members[path[depth]], depth + 1
@@ -46,10 +48,16 @@ def with_value(text: str, path: Sequence[str], value: Any) -> str:
     if depth == len(path) or node.value is None:
         return text if node.value == value else text[: node.start] + written(value, margin) + text[node.end :]
     last = max(node.members.values(), key=lambda member: member.end, default=None)
-    inner = _margin(text, last.key_start) if last and "\n" in text[node.start : last.key_start] else margin + step
+    inner = margin + step
+    if last and "\n" in text[node.start : last.key_start]:
+        inner = _margin(text, last.key_start)
     had_comma = last is not None and text[_skip(text, last.end)] == ","
-    head = text[: last.end] + "," + text[last.end : node.end - 1] if last and not had_comma else text[: node.end - 1]
-    member = f"{json.dumps(path[depth])}: {written(value[path[depth]], inner)}{',' * had_comma}"
+    head = text[: node.end - 1]
+    if last and not had_comma:
+        head = f"{head[: last.end]},{head[last.end :]}"
+    member = f"{json.dumps(path[depth])}: {written(value[path[depth]], inner)}"
+    if had_comma:
+        member += ","
     return f"{head.rstrip()}{newline}{inner}{member}{newline}{margin}{text[node.end - 1 :]}"
 
 
@@ -71,8 +79,8 @@ def without(text: str, path: Sequence[str]) -> str:
     return head + tail
 
 
-def _margin(text: str, place: int) -> str:
-    line = text[text.rfind("\n", 0, place) + 1 : place]
+def _margin(text: str, offset: int) -> str:
+    line = text[text.rfind("\n", 0, offset) + 1 : offset]
     return line[: len(line) - len(line.lstrip(" \t"))]
 
 
@@ -92,30 +100,30 @@ def _node(text: str, start: int, depth: int) -> _Node:
         except ValueError:
             raise _error(text, start, "a value") from None
     node = _Node(start, start, {} if closer == "}" else [])
-    place = _skip(text, start + 1)
-    while not text.startswith(closer, place):
-        item = _node(text, place, depth + 1)
+    offset = _skip(text, start + 1)
+    while not text.startswith(closer, offset):
+        item = _node(text, offset, depth + 1)
         if closer == "]":
             node.value.append(item.value)
         else:
             key, colon = item.value, _skip(text, item.end)
             if not isinstance(key, str) or not text.startswith(":", colon):
-                raise _error(text, place, "a quoted key and a colon")
+                raise _error(text, offset, "a quoted key and a colon")
             item = node.members[key] = _node(text, _skip(text, colon + 1), depth + 1)
-            item.key_start, node.value[key] = place, item.value
-        place = _skip(text, item.end)
-        if text.startswith(",", place):
-            place = _skip(text, place + 1)
-        elif not text.startswith(closer, place):
-            raise _error(text, place, f"a comma or {closer}")
-    node.end = place + 1
+            item.key_start, node.value[key] = offset, item.value
+        offset = _skip(text, item.end)
+        if text.startswith(",", offset):
+            offset = _skip(text, offset + 1)
+        elif not text.startswith(closer, offset):
+            raise _error(text, offset, f"a comma or {closer}")
+    node.end = offset + 1
     return node
 
 
-def _skip(text: str, place: int) -> int:
-    gap = _GAP.match(text, place)
-    return gap.end() if gap else place
+def _skip(text: str, offset: int) -> int:
+    gap = _GAP.match(text, offset)
+    return gap.end() if gap else offset
 
 
-def _error(text: str, place: int, expected: str) -> ValueError:
-    return ValueError(f"line {text.count(chr(10), 0, place) + 1} should have {expected}")
+def _error(text: str, offset: int, expected: str) -> ValueError:
+    return ValueError(f"line {text.count(chr(10), 0, offset) + 1} should have {expected}")

@@ -12,7 +12,7 @@ from anydocs.errors import ConfigError
 OPENCODE_2_SERVERS = ("mcp", "servers")  # stops opencode 1 from starting, while both versions read plain "mcp"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Client:
     name: str
     config_files: tuple[str, ...]  # the first that exists, else the first
@@ -29,7 +29,9 @@ class Client:
 
     def entry_path(self, config: Any) -> tuple[str, ...]:
         """Where our entry is, or would go. One that runs anydocs under another name is ours too."""
-        keys = [self.servers_key, *([OPENCODE_2_SERVERS] if self.name == "opencode" else [])]
+        keys = [self.servers_key]
+        if self.name == "opencode":
+            keys.append(OPENCODE_2_SERVERS)
         paths = [(*key, name) for key in keys for name in dig(config, key)]
         by_name = [path for path in paths if path[-1] == "anydocs"]
         by_command = [path for path in paths if runs_anydocs(command_of(dig(config, path)))]
@@ -41,47 +43,54 @@ class Client:
 
 _CLIENTS = (
     Client(
-        "claude-code",
-        (".mcp.json",),
-        ("mcpServers",),
-        (".claude", "CLAUDE.md", ".mcp.json"),
-        "claude",
+        name="claude-code",
+        config_files=(".mcp.json",),
+        servers_key=("mcpServers",),
+        signs=(".claude", "CLAUDE.md", ".mcp.json"),
+        program="claude",
         instructions="CLAUDE.md",
         settings={"alwaysLoad": True},
     ),
     Client(
-        "codex",
-        (".codex/config.toml",),
-        ("mcp_servers",),
-        (".codex",),
-        "codex",
+        name="codex",
+        config_files=(".codex/config.toml",),
+        servers_key=("mcp_servers",),
+        signs=(".codex",),
+        program="codex",
         settings={"startup_timeout_sec": 60},
         afterwards="Codex reads .codex/config.toml only in a project that you have marked as trusted.",
     ),
     Client(
-        "cursor",
-        (".cursor/mcp.json",),
-        ("mcpServers",),
-        (".cursor", ".cursorrules"),
-        "cursor",
+        name="cursor",
+        config_files=(".cursor/mcp.json",),
+        servers_key=("mcpServers",),
+        signs=(".cursor", ".cursorrules"),
+        program="cursor",
         settings={"type": "stdio"},
     ),
     Client(
-        "opencode",
-        ("opencode.json", "opencode.jsonc"),
-        ("mcp",),
-        ("opencode.json", "opencode.jsonc", ".opencode"),
-        "opencode",
+        name="opencode",
+        config_files=("opencode.json", "opencode.jsonc"),
+        servers_key=("mcp",),
+        signs=("opencode.json", "opencode.jsonc", ".opencode"),
+        program="opencode",
         settings={"type": "local", "codemode": False},
         environment_key="environment",
     ),
-    Client("vscode", (".vscode/mcp.json",), ("servers",), (".vscode",), "code", settings={"type": "stdio"}),
     Client(
-        "gemini",
-        (".gemini/settings.json",),
-        ("mcpServers",),
-        (".gemini", "GEMINI.md"),
-        "gemini",
+        name="vscode",
+        config_files=(".vscode/mcp.json",),
+        servers_key=("servers",),
+        signs=(".vscode",),
+        program="code",
+        settings={"type": "stdio"},
+    ),
+    Client(
+        name="gemini",
+        config_files=(".gemini/settings.json",),
+        servers_key=("mcpServers",),
+        signs=(".gemini", "GEMINI.md"),
+        program="gemini",
         instructions="GEMINI.md",
     ),
 )

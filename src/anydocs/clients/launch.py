@@ -53,10 +53,10 @@ def runs_anydocs(command: list[str]) -> bool:
 
 
 def _after_options(words: list[str]) -> list[str]:
-    place = 0
-    while place < len(words) and (words[place].startswith("-") or words[place] in _RUNNER_VERBS):
-        place += 2 if words[place] in _OPTIONS_WITH_A_VALUE else 1
-    return words[place:]
+    position = 0
+    while position < len(words) and (words[position].startswith("-") or words[position] in _RUNNER_VERBS):
+        position += 2 if words[position] in _OPTIONS_WITH_A_VALUE else 1
+    return words[position:]
 
 
 def _uvx(url: str, pythons: str) -> list[str]:

@@ -72,7 +72,7 @@ def _write_entry(editor: Editor, client: Client, scope: Scope, settings: Setting
 
     remarks = []
     command = server_command(present)
-    if command == ["anydocs"] != present:
+    if command == ["anydocs"] and command != present:
         remarks.append("no repository to install from is known, so the entry needs `anydocs` on each user's PATH.")
     values = client.launch(command) if command != present else {}
     values |= {key: value for key, value in client.settings.items() if key not in entry}

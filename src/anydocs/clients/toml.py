@@ -17,7 +17,9 @@ def with_value(text: str, path: Sequence[str], value: Any) -> str:
     servers = document.get(path[0], {})
     if isinstance(servers, dict) and not isinstance(servers, InlineTable) and path[1] not in servers:
         # At the end, where it can take no other table's keys or comments. tomlkit would put it beside its siblings.
-        gap = "\n" * (2 - text.endswith("\n")) if text.strip() else ""
+        gap = ""
+        if text.strip():
+            gap = "\n" if text.endswith("\n") else "\n\n"
         document = _document(f"{text}{gap}[{path[0]}.{path[1]}]\n")
     table: Any = document
     for key in path[:-1]:
@@ -42,7 +44,9 @@ def without(text: str, path: Sequence[str]) -> str:
 
 
 def _written_like(text: str, document: tomlkit.TOMLDocument) -> str:
-    written = "\ufeff" * text.startswith("\ufeff") + tomlkit.dumps(document)
+    written = tomlkit.dumps(document)
+    if text.startswith("\ufeff"):
+        written = "\ufeff" + written
     return written.replace("\r\n", "\n").replace("\n", "\r\n") if "\r\n" in text else written
 
 

@@ -11,7 +11,7 @@ from anydocs.net.deadlines import in_time
 
 Resolver = Callable[[str], list[str]]
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
-_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")  # RFC 6052: the last 32 bits are an IPv4 address
 
 
 def resolve(host: str) -> list[str]:
@@ -21,7 +21,7 @@ def resolve(host: str) -> list[str]:
         raise IngestError(f"looking up {host} timed out") from error
     except (OSError, UnicodeError):
         return []
-    return [str(info[4][0]) for info in found]
+    return [str(address) for *_, (address, *_) in found]
 
 
 class AddressGuard:
@@ -31,7 +31,7 @@ class AddressGuard:
         self._resolver = cache(resolver)
         self._offline = offline
         self._named = set(named_hosts)
-        self._own = {a for host in self._named for a in self._addresses(host) if not _is_public(a)}
+        self._own = {address for host in self._named for address in self._addresses(host) if not _is_public(address)}
 
     def check(self, host: str) -> None:
         """Raises IngestError unless a request may go to `host`."""
@@ -67,7 +67,8 @@ class AddressGuard:
             return [] if self._offline and host != "localhost" else list(map(_address, self._resolver(host)))
 
     def _check_address(self, host: str, address: Address) -> None:
-        if not (_is_public(address) or address in self._own or (self._own and not address.is_link_local)):
+        within_own_network = self._own and not address.is_link_local  # cloud metadata services are link-local
+        if not (_is_public(address) or address in self._own or within_own_network):
             raise IngestError(f"{host} is a private address, which only a source that names one may reach")
 
 

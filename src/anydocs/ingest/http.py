@@ -8,8 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from datetime import MAXYEAR
 from email.utils import mktime_tz, parsedate_tz
 from functools import cached_property
+from http import HTTPStatus
 from itertools import islice
 from typing import TypeVar
 
@@ -30,11 +32,14 @@ from anydocs.text.page import NO_VALIDATORS, Validators
 CONNECTIONS_PER_HOST = 8
 ATTEMPTS = 3
 BACKOFF_SECONDS = 0.5
-MAX_RETRY_AFTER = 120
-MAX_CRAWL_DELAY = 10
+MAX_RETRY_AFTER = 120  # seconds; a site that asks for more is not waited for
+MAX_CRAWL_DELAY = 10  # seconds
 PREFER_MARKDOWN = "text/markdown, text/html;q=0.9, */*;q=0.5"
-_RETRIED = (408, 429, 500, 502, 503, 504)
-_ROBOTS_BYTES = 2**20
+_RETRIED = (408, 429, 500, 502, 503, 504)  # the statuses that may pass
+_REDIRECTS = (301, 302, 303, 307, 308)
+_ROBOTS_BYTES = 2**20  # RFC 9309 asks for at least 500 KiB
+_GZIP_LAYERS = 2  # a .gz file may be compressed once more in transit
+_QUEUED_AHEAD = CONNECTIONS_PER_HOST * 3  # so that one slow page does not leave the other connections idle
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -135,7 +140,7 @@ class Fetcher:
     def get_listing(self, url: str) -> Fetched:
         """Raises IngestError for any status but 200."""
         fetched = self.get_document(url)
-        if fetched.status != 200:
+        if fetched.status != HTTPStatus.OK:
             raise IngestError(f"{redacted(url)} answered HTTP {fetched.status}")
         return fetched
 
@@ -151,7 +156,7 @@ class Fetcher:
             if robots and not self._robots(url).can_fetch(str(url), AGENT_NAME):
                 raise ForbiddenError("robots.txt forbids it")
             fetched = self._retried(url, headers | self._private_headers.get(origin_of(url), {}), limit, allowance)
-            if fetched.status not in (301, 302, 303, 307, 308) or "Location" not in fetched.headers:
+            if fetched.status not in _REDIRECTS or "Location" not in fetched.headers:
                 end = self.variables.hidden(fetched.url)
                 shown = end if url == first else without_secrets(end, wary=True)
                 return replace(fetched, url=shown, asked=start, is_signed=shown != end)
@@ -179,7 +184,8 @@ class Fetcher:
                 if fetched.status not in _RETRIED or attempt == ATTEMPTS or asked > MAX_RETRY_AFTER:
                     return fetched
                 if asked:  # the whole host is asked to wait, not this one page
-                    host.not_before, pause = max(host.not_before, time.monotonic() + asked), 0
+                    host.not_before = max(host.not_before, time.monotonic() + asked)
+                    pause = 0
             self._closed.wait(pause)
 
     @contextmanager
@@ -216,7 +222,7 @@ class Fetcher:
                 if self._closed.is_set():
                     raise IngestError("the build was stopped")
         data = bytes(body)
-        for _ in range(2):  # a .gz file may be compressed once more in transit
+        for _ in range(_GZIP_LAYERS):
             data = limits.unzipped(data, limit)
         data = self.variables.hidden_in_body(data)
         return Fetched(str(url), reply.status_code, reply.headers, data, reply.charset_encoding)
@@ -229,9 +235,9 @@ class Fetcher:
                 address = f"{origin_of(url)}/robots.txt"
                 try:
                     fetched = self._follow(address, {}, _ROBOTS_BYTES, limits.PAGE_SECONDS, robots=False)
-                    if fetched.status >= 500:
+                    if fetched.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
                         raise IngestError(f"HTTP {fetched.status}")
-                    host.robots = Protego.parse(fetched.text if fetched.status == 200 else "")
+                    host.robots = Protego.parse(fetched.text if fetched.status == HTTPStatus.OK else "")
                     host.delay = min(host.robots.crawl_delay(AGENT_NAME) or 0, MAX_CRAWL_DELAY)
                 except IngestError as error:
                     host.robots = IngestError(f"{address} gave no answer ({error})")
@@ -248,7 +254,7 @@ def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     remaining = iter(items)
     pool = ThreadPoolExecutor(CONNECTIONS_PER_HOST)
     try:
-        ahead = [pool.submit(work, item) for item in islice(remaining, CONNECTIONS_PER_HOST * 3)]
+        ahead = [pool.submit(work, item) for item in islice(remaining, _QUEUED_AHEAD)]
         while ahead:
             result = ahead.pop(0).result()
             ahead += [pool.submit(work, item) for item in islice(remaining, 1)]
@@ -276,4 +282,7 @@ def _retry_after(value: str) -> float:
     if value.strip().isdecimal():
         return float(value)
     date = parsedate_tz(value)
-    return max(0, mktime_tz(date) - time.time()) if date and date[0] < 10_000 else 0
+    if date is None:
+        return 0
+    year, *_ = date
+    return max(0, mktime_tz(date) - time.time()) if year <= MAXYEAR else 0

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from anydocs.catalog.spec import Source, folder_of, is_web_url
@@ -20,15 +21,21 @@ _BUNDLE_NAME = re.compile(r"/llms-(?:full|small|medium|ctx)[^/]*$|/_llms-txt/")
 _BUNDLE_WORDS = re.compile(
     r"single[- ]file\b.{0,40}\b(?:export|manual|documentation)|\bgenerated from .{0,40}\bdocs set", re.I
 )
+_MOST_LINKS_A_PAGE = 4  # repeats are common, so only a flood stops the reading
 
 
 class ExportError(IngestError):
     """The file holds the pages themselves."""
 
 
+class ListedPage(NamedTuple):
+    location: Location
+    link: Link
+
+
 @dataclass
 class Listing:
-    pages: list[tuple[Location, Link]] = field(default_factory=list)
+    pages: list[ListedPage] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     title: str = ""
 
@@ -53,7 +60,7 @@ def list_pages(source: Source, fetcher: Fetcher) -> Listing:
             cause = f"none of its {len(found)} links is a page below {source.base_url} that the globs admit"
             listing.notices.append(Notice(f"{url} adds nothing: {cause if found else 'it has no links'}"))
         links += inside
-        limits.check_page_count(len(links) // 4)  # repeats are common, so only a flood stops the reading
+        limits.check_page_count(len(links) // _MOST_LINKS_A_PAGE)
         for child in children:
             if child not in seen and _belongs(source, child, url):
                 seen.add(child)
@@ -99,8 +106,8 @@ def _is_bundle(link: Link) -> bool:
 
 def _belongs(source: Source, index: str, parent: str) -> bool:
     """Neither another site's index, nor another product's, nor a translation's."""
-    place, base, above = (folder_of(url).partition("://")[2] for url in (index, source.base_url, parent))
-    if source.excludes(index) or not (place.startswith((base, above)) or base.startswith(place)):
+    folder, base, above = (folder_of(url).partition("://")[2] for url in (index, source.base_url, parent))
+    if source.excludes(index) or not (folder.startswith((base, above)) or base.startswith(folder)):
         return False
     segments = re.sub(r"\.\w+$", "", urlsplit(index).path).split("/")
     locales = {segment.lower() for segment in segments if is_locale(segment)}
@@ -108,15 +115,15 @@ def _belongs(source: Source, index: str, parent: str) -> bool:
     return index.endswith((".xml", ".gz")) or not locales or any({name, name[:2]} & wanted for name in locales)
 
 
-def _distinct(source: Source, links: list[Link]) -> list[tuple[Location, Link]]:
+def _distinct(source: Source, links: list[Link]) -> list[ListedPage]:
     twins = [link.url for link in links if link.url.endswith(".md")]
     index_twins = sum(url.endswith("/index.md") for url in twins) * 2 > len(twins)
-    pages: dict[str, tuple[Location, Link]] = {}
+    pages: dict[str, ListedPage] = {}
     for link in links:
         if location := locate(source, link.url, index_twins=index_twins):
-            known = pages.setdefault(location.key, (location, link))
-            if location.is_twin and not known[0].is_twin:
-                pages[location.key] = location, known[1] if known[1].title else link
-            elif location.is_twin and location.path != known[0].path and not index_twins:
-                pages.setdefault(f"{location.path}/", (location, link))  # a.md and a/index.md are two files
+            known = pages.setdefault(location.key, ListedPage(location, link))
+            if location.is_twin and not known.location.is_twin:
+                pages[location.key] = ListedPage(location, known.link if known.link.title else link)
+            elif location.is_twin and location.path != known.location.path and not index_twins:
+                pages.setdefault(f"{location.path}/", ListedPage(location, link))  # a.md and a/index.md are two files
     return list(pages.values())

@@ -10,6 +10,8 @@ from anydocs.text.safe import unescaped
 from anydocs.text.scanner import outside_fences
 
 MAX_LINE_CHARS = 5000
+_DESCRIPTION_CHARS = 1000
+_OPENING_CHARS = 2000  # a heading further down is a section's, not the title
 _ITEM = re.compile(
     r"""\s*+(?:(?P<bullet>[-*+•|]|\#++|\d++[.)])\s*+)?(?:
       (?(bullet)[^\[\n]{0,80}?|\**)\[(?P<title>(?:[^\[\]]++|\[[^\[\]]*+\])*+)\]
@@ -37,15 +39,14 @@ def read_links(text: str, fetched_from: str) -> list[Link]:
         while item := _ITEM.match(line):
             target = item["url"] or item["angled"] or item["bare"] or unescaped(item["href"])
             title = item["title"] or item["label"] or item["name"] or ""
+            description = plain(item["rest"][:_DESCRIPTION_CHARS]).strip(" \t:-–—|")
             with suppress(ValueError):
-                links.append(
-                    Link(urljoin(base, target.strip()), title.strip(), plain(item["rest"][:1000]).strip(" \t:-–—|"))
-                )
+                links.append(Link(urljoin(base, target.strip()), title.strip(), description))
             following = re.match(r"\s*+[,;|·/]\s*+(?=\[)", item["rest"][:MAX_LINE_CHARS])
             line = item["rest"][following.end() : MAX_LINE_CHARS] if following else ""
     return links
 
 
 def read_title(text: str) -> str:
-    found = re.search(r"^# +(.+)", text[:2000], re.M)
+    found = re.search(r"^# +(.+)", text[:_OPENING_CHARS], re.M)
     return found[1].strip() if found else ""

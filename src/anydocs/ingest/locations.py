@@ -67,6 +67,8 @@ def twins(location: Location, suffix: str) -> list[str]:
     if suffix.startswith(("/", "index.")):
         return [re.sub(r"/index\.html?$", "", url) + "/" + suffix.lstrip("/")]
     stem = url.removesuffix(".html")
-    beside = [name + suffix for name in dict.fromkeys([url, stem]) if urlsplit(name).path]
+    urls = [name + suffix for name in dict.fromkeys([url, stem]) if urlsplit(name).path]
     is_folder = location.url.endswith("/") or not page_key(location.path)
-    return list(dict.fromkeys(beside + [f"{location.url.rstrip('/')}/index{suffix}"] * is_folder))
+    if is_folder:
+        urls.append(f"{location.url.rstrip('/')}/index{suffix}")
+    return list(dict.fromkeys(urls))

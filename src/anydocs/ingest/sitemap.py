@@ -8,6 +8,8 @@ from lxml import etree
 from anydocs.catalog.spec import is_web_url
 from anydocs.errors import IngestError
 
+_OPENING_CHARS = 5000  # room for a comment or a style sheet before the root element
+
 
 class Sitemap(NamedTuple):
     pages: list[str]
@@ -16,7 +18,9 @@ class Sitemap(NamedTuple):
 
 
 def is_sitemap(text: str) -> bool:
-    return text.lstrip()[:1] == "<" and bool(re.search(r"<(?:\w+:)?(?:urlset|sitemapindex)\b", text[:5000], re.I))
+    return text.lstrip()[:1] == "<" and bool(
+        re.search(r"<(?:\w+:)?(?:urlset|sitemapindex)\b", text[:_OPENING_CHARS], re.I)
+    )
 
 
 def read_sitemap(text: str) -> Sitemap:
@@ -26,9 +30,13 @@ def read_sitemap(text: str) -> Sitemap:
         root = etree.fromstring(re.sub(r"^\s*<\?xml\s[^>]*>", "", text).strip(), parser)
     except (etree.XMLSyntaxError, ValueError) as error:
         raise IngestError(f"it is not well-formed XML: {error}") from error
-    sitemap = Sitemap([], [], [])
+    sitemap = Sitemap(pages=[], children=[], invalid=[])
     for entry in root.iterchildren("{*}url", "{*}sitemap"):
         url = (entry.findtext("{*}loc") or "").strip()
-        kind = sitemap.children if etree.QName(entry).localname == "sitemap" else sitemap.pages
-        (kind if is_web_url(url) else sitemap.invalid).append(url)
+        if not is_web_url(url):
+            sitemap.invalid.append(url)
+        elif etree.QName(entry).localname == "sitemap":
+            sitemap.children.append(url)
+        else:
+            sitemap.pages.append(url)
     return sitemap

@@ -62,15 +62,15 @@ def in_time(call: Callable[[], T], discard: Callable[[T], None] = lambda _: None
 
 
 class DeadlineBackend(httpcore.SyncBackend):
-    """Its connections obey a running Allowance. `patience` limits a wait that has no timeout, as SOCKS's has none."""
+    """Its connections obey a running Allowance. `wait_seconds` limits a wait with no timeout, such as SOCKS's."""
 
-    def __init__(self, patience: float) -> None:
-        self._patience = patience
+    def __init__(self, wait_seconds: float) -> None:
+        self._wait_seconds = wait_seconds
 
     def connect_tcp(self, *arguments: Any, **options: Any) -> httpcore.NetworkStream:
         connect = partial(super().connect_tcp, *arguments, **options)
         try:
-            return _Stream(in_time(connect, lambda stream: stream.close()), self._patience)
+            return _Stream(in_time(connect, lambda stream: stream.close()), self._wait_seconds)
         except TimeoutError as error:
             raise httpcore.ConnectTimeout from error
 
@@ -78,7 +78,7 @@ class DeadlineBackend(httpcore.SyncBackend):
 @dataclass
 class _Stream(httpcore.NetworkStream):
     inner: httpcore.NetworkStream
-    patience: float
+    wait_seconds: float
 
     def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
         return self.inner.read(max_bytes, self._shortened(timeout))
@@ -89,7 +89,7 @@ class _Stream(httpcore.NetworkStream):
     def start_tls(
         self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
     ) -> httpcore.NetworkStream:
-        return _Stream(self.inner.start_tls(ssl_context, server_hostname, self._shortened(timeout)), self.patience)
+        return _Stream(self.inner.start_tls(ssl_context, server_hostname, self._shortened(timeout)), self.wait_seconds)
 
     def close(self) -> None:
         self.inner.close()
@@ -98,7 +98,7 @@ class _Stream(httpcore.NetworkStream):
         return self.inner.get_extra_info(info)
 
     def _shortened(self, timeout: float | None) -> float:
-        wait = timeout or self.patience
+        wait = timeout or self.wait_seconds
         if (deadline := _deadline.get()) is not None:
             wait = min(wait, deadline - time.monotonic())
         if wait <= 0:

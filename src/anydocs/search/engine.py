@@ -19,9 +19,12 @@ from anydocs.search.signals import ConfidenceSignals
 from anydocs.text.languages import canonical
 from anydocs.text.words import script_of
 
-_MOST_SUBJECTS = 5
-_MOST_TRIED = 12
-_CLEARLY_BETTER = 3.0
+# Limits on one call's work, set by judgement.
+_MOST_SUBJECTS = 5  # products that are compared side by side
+_MOST_TRIED = 12  # sources that are looked through for a phrase, an example or a spelling
+_READ_FOR_EACH_LINE = 1.5  # passages, as neighbours share a line of the reply
+_READ_LESS_FOR_EACH_RIVAL = 2  # passages of the likeliest source, for each other that is searched
+_CLEARLY_BETTER = 3.0  # a confidence: odds of twenty to one
 
 
 @dataclass
@@ -83,36 +86,36 @@ class Search:
         matching = [result for result in results if not result.phrase_missing] or results
         matching.sort(key=lambda result: -result.confidence)
         for result in matching:
-            _shift(result)
-        leaders = [result.hits[0] for result in matching if result.hits]
-        rest = sorted((hit for result in matching for hit in result.hits[1:]), key=lambda hit: -hit.score)
+            _align_scores(result)
         best = matching[0]
         unknown = [word for word in best.unknown if all(word in result.unknown for result in results)]
         foreign = [word for word in best.foreign if word in unknown]
         best = replace(best, respelled=respelled, unknown=unknown, foreign=foreign)
-        return replace(best, hits=leaders + rest, compared=len(leaders) or 1)
+        return _with_leaders(best, matching)
 
     def _anywhere(self) -> Result:
         query = parse_query(self.text)
         if len(self.indexes) == 1:
             return self._in_source(self.indexes[0], query)
         known = self._known(query)
-        many = len(self.indexes) > _MOST_TRIED and spelling.unknown_words(query, known)
-        spellers = routing.by_words(self.indexes, query)[:_MOST_TRIED] if many else self.indexes
+        spellers = self.indexes
+        if len(spellers) > _MOST_TRIED and spelling.unknown_words(query, known):
+            spellers = routing.by_words(spellers, query)[:_MOST_TRIED]
         query, respelled = self._respelled(query, spellers, known)
         if query.phrases or self.filters.code:  # then few sources have any match, and which cannot be foreseen
             results = self._first_matching(routing.by_words(self.indexes, query), query)
         else:
             first, *others = routing.likeliest(self.indexes, query, self._vector(query))
-            count = max(PASSAGES_READ - len(others) * 2, self.limit)
+            count = max(PASSAGES_READ - len(others) * _READ_LESS_FOR_EACH_RIVAL, self.limit)
             results = [self._ranked(Matches(first, query), query, count)]
             results += [self._ranked(Matches(index, query), query, count // 2) for index in others]
         for result in results:
-            _shift(result)
+            _align_scores(result)
         hits = sorted((hit for result in results for hit in result.hits), key=lambda hit: -hit.score)
         best = max(results, key=lambda result: result.confidence)
         nowhere = {word.token for word in spelling.unknown_words(query, known)} - set(respelled.values())
-        unknown, foreign = ([word for word in words if word in nowhere] for words in (best.unknown, best.foreign))
+        unknown = [word for word in best.unknown if word in nowhere]
+        foreign = [word for word in best.foreign if word in nowhere]
         return replace(best, hits=hits, respelled=respelled, unknown=unknown, foreign=foreign)
 
     def _first_matching(self, indexes: Sequence[Index], query: Query) -> list[Result]:
@@ -132,10 +135,10 @@ class Search:
     def _in_source(self, index: Index, query: Query) -> Result:
         matches = Matches(index, query)
         query, respelled = self._respelled(query, [index], matches.known)
-        result = self._ranked(
-            Matches(index, query) if respelled else matches, query, max(PASSAGES_READ, self.limit * 3 // 2)
-        )
-        return replace(result, respelled=respelled)
+        if respelled:
+            matches = Matches(index, query)
+        count = max(PASSAGES_READ, int(self.limit * _READ_FOR_EACH_LINE))
+        return replace(self._ranked(matches, query, count), respelled=respelled)
 
     def _respelled(self, query: Query, indexes: Sequence[Index], known: set[str]) -> tuple[Query, dict[str, str]]:
         found = spelling.corrections(spelling.unknown_words(query, known), indexes, self._is_ordinary)
@@ -156,7 +159,8 @@ class Search:
             holding = holding_phrases(index, query.phrases, allowed)
             result.phrase_missing = not holding.any()
             allowed = allowed if result.phrase_missing else holding
-        if not matches.terms and (query.words or not query.meaning) and len(result.foreign) == len(unknown):
+        nothing_matches = not matches.terms and (query.words or not query.meaning)
+        if nothing_matches and len(result.foreign) == len(unknown):
             return result  # the nearest vector to gibberish is no answer
         result.hits = rank(matches, query, self._vector(query) if index.summary.vectors else None, allowed, count=count)
         if result.hits:
@@ -175,7 +179,7 @@ class Search:
         return self.embedder is not None and self.embedder.knows(token)
 
 
-def _shift(result: Result) -> None:
+def _align_scores(result: Result) -> None:
     """Scores do not compare across sources, so each source's best hit is set by how well the source matches."""
     if result.hits:
         offset = result.confidence - result.hits[0].score
@@ -191,6 +195,11 @@ def _side_by_side(results: list[Result]) -> Result:
         top = result.hits[0].score if result.hits else 0
         for hit in result.hits:
             hit.score -= top
+    return _with_leaders(max(results, key=lambda result: result.confidence), results)
+
+
+def _with_leaders(best: Result, results: Sequence[Result]) -> Result:
+    """`best` with the hits of all: the first of each in turn, then the rest by score."""
     leaders = [result.hits[0] for result in results if result.hits]
     rest = sorted((hit for result in results for hit in result.hits[1:]), key=lambda hit: -hit.score)
-    return replace(max(results, key=lambda result: result.confidence), hits=leaders + rest, compared=len(leaders))
+    return replace(best, hits=leaders + rest, compared=len(leaders) or 1)

@@ -16,7 +16,7 @@ from anydocs.text.links import loose_key, plain
 from anydocs.text.words import terms
 
 Mask = NDArray[np.bool_]
-_MAX_PHRASE_CHECKS = 2000
+_MAX_PHRASE_CHECKS = 2000  # passages whose text is read; it bounds the time of a phrase of common words
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,13 @@ class Filters:
 
     def fits(self, summary: Summary) -> bool:
         """Whether the source has the version and the locale."""
-        version = not self.version or edition_named(self.version, summary.versions) is not None
-        return version and (not self.locale or edition_named(self.locale, summary.locales or ("en",)) is not None)
+        if self.version and edition_named(self.version, summary.versions) is None:
+            return False
+        return not self.locale or edition_named(self.locale, summary.locales or ("en",)) is not None
 
 
 def edition_named(name: str, names: tuple[str, ...]) -> int | None:
-    """Its place in `names`. `2`, `v2` and `2.x` are one version, and `pt` is `pt-BR` if there is no other."""
+    """Its position in `names`. `2`, `v2` and `2.x` are one version, and `pt` is `pt-BR` if there is no other."""
 
     def bare(text: str) -> str:
         return re.sub(r"^v(?=\d)|(?:\.[x0])+$", "", text.lower().replace("_", "-"))
@@ -41,7 +42,7 @@ def edition_named(name: str, names: tuple[str, ...]) -> int | None:
     if name.lower() in ("latest", "current") and names and name.lower() not in spellings:
         return 0
     narrower = (
-        place for place, known in enumerate(spellings) if known.startswith((f"{bare(name)}-", f"{bare(name)}."))
+        position for position, known in enumerate(spellings) if known.startswith((f"{bare(name)}-", f"{bare(name)}."))
     )
     return spellings.index(bare(name)) if bare(name) in spellings else next(narrower, None)
 
@@ -73,7 +74,8 @@ def examples(index: Index, languages: Iterable[str]) -> Mask:
     """The passages with code in any of the languages."""
     mask = np.zeros(index.summary.passages, np.bool_)
     for packed in index.postings(map(schema.code_term, languages)).values():
-        mask[schema.unpack_postings(packed)[0]] = True
+        passages, _ = schema.unpack_postings(packed)
+        mask[passages] = True
     return mask
 
 
@@ -82,7 +84,8 @@ def holding_phrases(index: Index, phrases: tuple[str, ...], allowed: Mask | None
     wanted = set(terms(" ".join(re.findall(r"[^\W_]+", " ".join(phrases)))))
     counts = np.zeros(index.summary.passages, np.uint16)
     for packed in index.postings(wanted).values():
-        counts[schema.unpack_postings(packed)[0]] += 1
+        passages, _ = schema.unpack_postings(packed)
+        counts[passages] += 1
     possible = counts == len(wanted)
     candidates = np.flatnonzero(possible if allowed is None else possible & allowed)[:_MAX_PHRASE_CHECKS]
     patterns = [

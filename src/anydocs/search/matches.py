@@ -11,8 +11,11 @@ from anydocs.index.reader import Index
 from anydocs.index.vectors import Floats, Ids
 from anydocs.search.query import Query
 
-MAX_TERMS = 32
-K1, B = 0.9, 0.5
+MAX_TERMS = 32  # the rarest are kept; it bounds the time of a pasted query
+# BM25's parameters, by their usual names.
+K1 = 0.9  # how slowly repeats of a term stop counting
+B = 0.5  # how much a passage's length counts against it
+# A term in such a field counts as so many more occurrences. Set by judgement.
 _FIELD_WEIGHTS = {
     schema.IN_TITLE: 1.0,
     schema.IN_HEADING: 1.5,
@@ -20,17 +23,20 @@ _FIELD_WEIGHTS = {
     schema.DEFINED: 2.0,
     schema.IN_LINK_TEXT: 1.0,
 }
-_FREQUENCY = np.array(
-    [(mark & schema.COUNT_MASK) + sum(w for bit, w in _FIELD_WEIGHTS.items() if mark & bit) for mark in range(256)],
-    np.float32,
-)
+
+
+def _frequency(mark: int) -> float:
+    return (mark & schema.COUNT_MASK) + sum(weight for bit, weight in _FIELD_WEIGHTS.items() if mark & bit)
+
+
+_FREQUENCY = np.array([_frequency(mark) for mark in range(256)], np.float32)  # for each value of a mark's byte
 
 
 class Term(NamedTuple):
     text: str
     weight: float  # its weight in the query, times its rarity in the source
     passages: Ids
-    marks: NDArray[np.uint8]
+    marks: NDArray[np.uint8]  # for each of those, how often and in which fields: see index/schema.py
 
 
 class Matches:
@@ -60,8 +66,9 @@ class Matches:
         """One row a term and one column a passage; 0 where the term is absent."""
         marks = np.zeros((len(self.terms), len(passages)), np.uint8)
         for row, term in zip(marks, self.terms, strict=True):
-            places = term.passages.searchsorted(passages)
-            np.multiply(term.marks.take(places, mode="clip"), term.passages.take(places, mode="clip") == passages, row)
+            positions = term.passages.searchsorted(passages)
+            is_there = term.passages.take(positions, mode="clip") == passages
+            np.copyto(row, term.marks.take(positions, mode="clip"), where=is_there)
         return marks
 
     def counts_between(self, starts: Ids, ends: Ids) -> Floats:
@@ -78,4 +85,5 @@ class Matches:
 
 
 def rarity(holding: int, passages: int) -> float:
+    """BM25's inverse document frequency, in the form that is never negative."""
     return math.log(1 + (passages - holding + 0.5) / (holding + 0.5))

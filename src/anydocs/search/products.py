@@ -10,7 +10,13 @@ from anydocs.text.words import terms
 
 _WORD = re.compile(r"(?<![\w./@$-])[^\W_]++(?:[.-][^\W_]++)*+(?![\w/(])(?:['’]s\b)?")
 _JOINS = re.compile(r"(?:,|/|,? (?:and|or|vs\.?|versus|with|to|than|from|&)(?: in)?) ?", re.I)
-_LONGEST_NAME = 5
+_LONGEST_NAME = 5  # words
+_CHARS_LOOKED_AT = 2000  # a name further on is in pasted text
+# What makes a name the subject of a query that has several. Set by judgement, in falling order.
+_JOINED_CLAIM = 1.0  # "a vs b"
+_FIRST_WORD_CLAIM = 0.15
+_MOST_USE_CLAIM = 0.12  # its docs speak of the other name
+_SETTING_CLAIM = 0.1  # "in a"
 
 
 class Mention(NamedTuple):
@@ -22,12 +28,12 @@ class Mention(NamedTuple):
 class Names:
     def __init__(self, sources: Iterable[Label]) -> None:
         sources = list(sources)
-        self._sources = {_key(name): s.id for s in sources for name in (*s.aliases, s.title)}
-        self._sources |= {_key(s.id): s.id for s in sources}
+        self._sources = {_key(name): label.id for label in sources for name in (*label.aliases, label.title)}
+        self._sources |= {_key(label.id): label.id for label in sources}
 
     def mentions(self, text: str) -> list[Mention]:
         """In order; the longest name wins, and a name inside an identifier or a path is none."""
-        words = list(_WORD.finditer(text[:2000]))
+        words = list(_WORD.finditer(text[:_CHARS_LOOKED_AT]))
         keys = [_key(re.sub("['’]s$", "", word[0])) for word in words]
         found = []
         first = 0
@@ -60,9 +66,14 @@ def subjects(text: str, mentions: list[Mention], indexes: Mapping[str, Index]) -
 
     def claim(group: list[Mention]) -> float:
         others = [other for other in mentions if other.source not in {own.source for own in group}]
-        hosts = sum(_use(indexes[group[0].source], text[other.start : other.end]) for other in others)
-        placed = re.search(r"\b(?:in|inside|within) (?:the )?$", text[: group[0].start], re.I)
-        return hosts + (len(group) > 1) + (0.1 if placed else 0) + (0.15 if group[0].start == 0 else 0)
+        strength = sum(_use(indexes[group[0].source], text[other.start : other.end]) for other in others)
+        if len(group) > 1:
+            strength += _JOINED_CLAIM
+        if re.search(r"\b(?:in|inside|within) (?:the )?$", text[: group[0].start], re.I):
+            strength += _SETTING_CLAIM
+        if group[0].start == 0:
+            strength += _FIRST_WORD_CLAIM
+        return strength
 
     best = max(groups, key=claim) if len(groups) > 1 else groups[0]
     return list(dict.fromkeys(mention.source for mention in best))
@@ -72,7 +83,8 @@ def _use(index: Index, name: str) -> float:
     """About what share of a source's passages speak of `name`."""
     words = terms(name)
     counts = index.frequencies(words)
-    return min(min((counts.get(word, 0) for word in words), default=0) / index.summary.passages, 0.12)
+    rarest = min((counts.get(word, 0) for word in words), default=0)
+    return min(rarest / index.summary.passages, _MOST_USE_CLAIM)
 
 
 def _key(name: str) -> str:

@@ -1,6 +1,7 @@
 """A query as the words, phrases and meaning that are searched. Nothing in it is ever syntax, except quotes."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,7 +12,18 @@ from anydocs.text.words import is_identifier, is_unspaced, script_of, stem, toke
 
 MAX_QUERY_CHARS = 20_000
 MAX_WORDS = 200
-_PART_WEIGHT = 0.5
+_MOST_PHRASES = 4
+_MEANING_CHARS = 400  # it bounds the time of embedding a pasted query
+
+# Set by judgement. A whole word weighs 1.
+_PART_WEIGHT = 0.5  # of an identifier's part
+_ALL_PARTS_WEIGHT = 2  # shared out among a word's terms
+_LONE_CHARACTER_WEIGHT = 0.2  # of one character in a longer run of Chinese or the like
+_INCIDENTAL_WEIGHT = 0.2
+_FEW_WORDS = 3  # with fewer, a path or a version is the question
+_FEW_WORDS_ABOUT_NEWS = 12  # likewise, where it asks what changed
+_MOST_WORDS_BESIDE_PHRASES = 6  # a longer query is pasted text, and its quotes are the program's, not the asker's
+_ALSO_PLAIN_WORDS = ("go", "c", "node")  # too common to stand for their languages
 _PHRASE = re.compile(r'["“]([^"“”\n]{2,200})["”]')
 # What differs each time an error is pasted: a path from the root, a URL, an id, a time or a version.
 _INCIDENTAL = re.compile(
@@ -30,15 +42,20 @@ _ASKS_FOR_VALUE = re.compile(
 )
 
 
+class WeightedTerm(NamedTuple):
+    text: str
+    weight: float
+
+
 class Word(NamedTuple):
     token: str  # as typed
-    terms: tuple[tuple[str, float], ...]  # the whole word first, then its parts, each with its weight
+    terms: tuple[WeightedTerm, ...]  # the whole word first, then its parts
     identifier: bool
-    incidental: bool
+    incidental: bool  # it differs each time that an error is pasted
 
     @property
     def term(self) -> str:
-        return self.terms[0][0]
+        return self.terms[0].text
 
 
 @dataclass(frozen=True)
@@ -77,40 +94,52 @@ def checked(text: str) -> str:
 
 
 def parse_query(text: str) -> Query:
-    stable = _INCIDENTAL.sub(" ", text)
-    lasting = set(tokens(stable))
-    if len(lasting) < 3 or (
-        len(lasting) < 12 and _ASKS_FOR_NEWS.search(stable)
-    ):  # then the path or the version is the question
-        stable, lasting = text, set(tokens(text))
+    stable = _without_incidentals(text)
+    stable_tokens = set(tokens(stable))
     written = list(dict.fromkeys(tokens(text)))[:MAX_WORDS]
-    words = tuple(word for token in written if (word := _word(token, token not in lasting)))
+    words = tuple(word for token in written if (word := _word(token, incidental=token not in stable_tokens)))
     latin = [token for token in written if token.isascii() or script_of(token) == "Latin"]
     if len(latin) < len(written):
-        stable = " ".join(latin) if len(latin) * 2 >= len(written) else ""
+        is_mostly_latin = len(latin) * 2 >= len(written)
+        stable = " ".join(latin) if is_mostly_latin else ""
     return Query(
         text=text,
         words=words,
-        # A long query is pasted text, and its quotes are the program's, not the asker's.
-        phrases=tuple(_PHRASE.findall(text)[:4]) if len(tokens(_PHRASE.sub(" ", text))) <= 6 else (),
-        meaning=stable[:400] if latin else "",
-        languages=frozenset(canonical(t) for t in written if t not in ("go", "c", "node")) & PROGRAMMING,
+        phrases=_phrases(text),
+        meaning=stable[:_MEANING_CHARS] if latin else "",
+        languages=frozenset(canonical(token) for token in written if token not in _ALSO_PLAIN_WORDS) & PROGRAMMING,
         wants_news=bool(_ASKS_FOR_NEWS.search(stable)),
         wants_value=bool(_ASKS_FOR_VALUE.search(stable)),
     )
 
 
-def _word(token: str, incidental: bool) -> Word | None:
+def _without_incidentals(text: str) -> str:
+    """Unless they are what is asked about."""
+    stable = _INCIDENTAL.sub(" ", text)
+    fewest = _FEW_WORDS_ABOUT_NEWS if _ASKS_FOR_NEWS.search(stable) else _FEW_WORDS
+    return text if len(set(tokens(stable))) < fewest else stable
+
+
+def _phrases(text: str) -> tuple[str, ...]:
+    if len(tokens(_PHRASE.sub(" ", text))) > _MOST_WORDS_BESIDE_PHRASES:
+        return ()
+    return tuple(_PHRASE.findall(text)[:_MOST_PHRASES])
+
+
+def _word(token: str, *, incidental: bool) -> Word | None:
     terms = token_terms(token)
     if not terms:
         return None
+    scale = _INCIDENTAL_WEIGHT if incidental else 1
+    weights = _term_weights(token, terms)
+    weighted = tuple(WeightedTerm(term, weight * scale) for term, weight in zip(terms, weights, strict=True))
+    return Word(token, weighted, is_identifier(token), incidental)
+
+
+def _term_weights(token: str, terms: Sequence[str]) -> list[float]:
     if is_unspaced(token):
-        weights = [1.0 if len(term) > 1 or len(token) == 1 else 0.2 for term in terms]
-    else:
-        whole = terms[0] in (token.lower(), stem(token))
-        part = min(_PART_WEIGHT if is_identifier(token) else 1, 2 / len(terms)) if whole else 1
-        weights = [1.0, *[part] * (len(terms) - 1)]
-    scale = 0.2 if incidental else 1
-    return Word(
-        token, tuple((t, w * scale) for t, w in zip(terms, weights, strict=True)), is_identifier(token), incidental
-    )
+        return [1.0 if len(term) > 1 or len(token) == 1 else _LONE_CHARACTER_WEIGHT for term in terms]
+    part_weight = 1.0
+    if terms[0] in (token.lower(), stem(token)):  # the whole word is a term, so its parts count for less
+        part_weight = min(_PART_WEIGHT if is_identifier(token) else 1, _ALL_PARTS_WEIGHT / len(terms))
+    return [1.0, *(part_weight for _ in terms[1:])]

@@ -7,10 +7,13 @@ from anydocs.index.reader import Index
 from anydocs.index.vectors import Floats
 from anydocs.search.query import Query
 
+# All set by judgement.
 SEARCHED = 3
 _COMPARED = 6  # by meaning, of the sources whose words fit best
-_RATE_WEIGHT = 0.2
-_MEANING_WEIGHT = 8.0
+_RATE_WEIGHT = 0.2  # of the log of a term's rate in a source, beside its highest rate in any
+_RATE_FLOOR = 0.02  # added before the log is taken
+_ABSENT_PENALTY = 1.0  # for a term that a source never uses
+_MEANING_WEIGHT = 8.0  # of the cosine of a source's nearest page
 _WITHIN = 1.5  # of the best fit
 _SIZE_POWER = 0.75  # a large source has more chance matches, but also more answers
 
@@ -40,6 +43,9 @@ def _word_fits(indexes: Sequence[Index], query: Query) -> dict[Index, float]:
     for term, weight in weights.items():
         rates = [found.get(term, 0) / size for found, size in zip(frequencies, sizes, strict=True)]
         if highest := max(rates):
-            for place, rate in enumerate(rates):
-                fits[place] += weight * (math.log(rate / highest + 0.02) * _RATE_WEIGHT - (not rate))
+            for position, rate in enumerate(rates):
+                fit = math.log(rate / highest + _RATE_FLOOR) * _RATE_WEIGHT
+                if not rate:
+                    fit -= _ABSENT_PENALTY
+                fits[position] += weight * fit
     return dict(zip(indexes, fits, strict=True))

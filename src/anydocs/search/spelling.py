@@ -7,8 +7,9 @@ from anydocs.index.reader import Index
 from anydocs.search.query import Query, Word
 from anydocs.text.words import is_identifier, is_unspaced, stem, token_terms
 
-_SHORTEST = 5
-_TWO_EDITS_FROM = 10
+# Set by judgement.
+_SHORTEST = 5  # letters; a shorter word is one edit from too many others
+_TWO_EDITS_FROM = 10  # letters of an identifier
 _MOST_CORRECTED = 3
 
 
@@ -18,21 +19,25 @@ def unknown_words(query: Query, known: Collection[str]) -> list[Word]:
 
 def corrections(words: Sequence[Word], indexes: Sequence[Index], is_ordinary: Callable[[str], bool]) -> dict[str, str]:
     """The docs' spelling of each of the unknown `words` that is a slip away from one. Ordinary words are no typos."""
-    found = {}
-    for token in [w.token for w in words if len(w.token) >= _SHORTEST and not is_ordinary(w.token)][:_MOST_CORRECTED]:
-        from rapidfuzz import process
-        from rapidfuzz.distance import OSA
+    suspects = [word.token for word in words if len(word.token) >= _SHORTEST and not is_ordinary(word.token)]
+    return {token: found for token in suspects[:_MOST_CORRECTED] if (found := _correction(token, indexes))}
 
-        edits = 1 + (len(token) >= _TWO_EDITS_FROM and is_identifier(token))
-        spellings = [word for index in indexes for word in index.spellings(len(token) - edits, len(token) + edits)]
-        lowered = " ".join(spellings).lower().split(" ")
-        if not any(map(str.isdigit, token)) and (
-            nearest := process.extractOne(token.lower(), lowered, scorer=OSA.distance, score_cutoff=edits)
-        ):
-            spelling = spellings[nearest[2]]
-            if _is_slip(token.lower(), spelling.lower()) and token_terms(spelling):
-                found[token] = spelling
-    return found
+
+def _correction(token: str, indexes: Sequence[Index]) -> str | None:
+    if any(map(str.isdigit, token)):  # another number is another name
+        return None
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    edits = 2 if len(token) >= _TWO_EDITS_FROM and is_identifier(token) else 1
+    spellings = [word for index in indexes for word in index.spellings(len(token) - edits, len(token) + edits)]
+    lowered = " ".join(spellings).lower().split(" ")  # quicker than word by word
+    nearest = process.extractOne(token.lower(), lowered, scorer=OSA.distance, score_cutoff=edits)
+    if nearest is None:
+        return None
+    _, _, position = nearest
+    spelling = spellings[position]
+    return spelling if _is_slip(token.lower(), spelling.lower()) and token_terms(spelling) else None
 
 
 def _is_slip(typed: str, spelling: str) -> bool:
