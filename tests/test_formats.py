@@ -122,7 +122,7 @@ def test_html(samples):
 
 
 def test_markdown(samples):
-    without_footer = {"cursor-cli-parameters": 1, "cursor-rules": 1, "cursor-service-accounts": 2}
+    without_footer = {"cursor-cli-parameters": 1, "cursor-rules": 1, "cursor-service-accounts": 1}
     for name, text, expected in samples("markdown"):
         page = parsed(text)
         assert page.title == expected["title"], name

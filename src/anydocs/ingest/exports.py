@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from anydocs.ingest.formats.markdown.scanner import outside_fences
 from anydocs.ingest.llms_txt import read_links
 from anydocs.text.safe import unescaped
-from anydocs.text.scanner import outside_fences
 
 _PREAMBLE_CHARS = 5000  # a style that first shows later than this is some page's content
 _URL = r"(?P<url>https?://\S++)[ \t]*+$"

@@ -5,9 +5,9 @@ from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import urljoin
 
+from anydocs.ingest.formats.markdown.scanner import outside_fences
 from anydocs.text.links import plain
 from anydocs.text.safe import unescaped
-from anydocs.text.scanner import outside_fences
 
 MAX_LINE_CHARS = 5000
 _DESCRIPTION_CHARS = 1000

@@ -46,9 +46,8 @@ def make_page(raw: RawPage, *, slug_style: str, base_url: str) -> Page:
         intro.body += parts[own].body
         intro.heading = replace(intro.heading, aliases=(parts[own].anchor, *parts[own].heading.aliases))
         parts = parts[own + 1 :]
-    first_heading = parts[0].name if parts else ""
     file_name = raw.path.removesuffix("/index").rpartition("/")[2]
-    title = _short(title or raw.title or first_heading or file_name, MAX_HEADING_CHARS)
+    title = _short(title or raw.title or _first_heading(intro, parts) or file_name, MAX_HEADING_CHARS)
     intro.heading = replace(intro.heading, text=title)
 
     description = _short(document.description, MAX_DESCRIPTION_CHARS)
@@ -107,6 +106,14 @@ def _own_heading(intro: _Part, parts: list[_Part], *, has_title: bool) -> int | 
     if levels[1:2] == [1] and not parts[0].body:
         return 1
     return None
+
+
+def _first_heading(intro: _Part, parts: list[_Part]) -> str:
+    """Of any level; but not one that follows text and has others like it, which names only its section."""
+    if not parts:
+        return ""
+    has_siblings = any(part.heading.level <= parts[0].heading.level for part in parts[1:])
+    return "" if intro.body and has_siblings else parts[0].name
 
 
 def _opens_with(blocks: list[Block], description: str) -> bool:

@@ -7,6 +7,13 @@ _BLOCK = re.compile(r"\s*+---[ \t]*\n((?:[^\n]*+\n){0,400}?)(?:---|\.\.\.)[ \t]*
 _TOML_BLOCK = re.compile(r"\s*+\+\+\+[ \t]*\n((?:[^\n]*+\n){0,400}?)\+\+\+[ \t]*(?:\n|\Z)")
 _TOML_FIELD = re.compile(r"""^(\w+) *= *(["'])(.*)\2""", re.M)
 _FIELD = re.compile(r"^([\w-]+) *: +(.+)", re.M)
+# A block with none of the keys that generators read is the text's own YAML, such as the first of several manifests.
+_PAGE_KEY = re.compile(
+    r"""^[ ]?["']?(?:[\w-]*(?:title|description|url)|(?:sidebar|nav|toc|hide|menu|ms\.)[\w-]*|id|slug|permalink|layout
+    |template|weight|order|date|authors?|tags|categories|keywords|aliases|draft|icon|outline|summary|source|canonical
+    |search|status|jupytext|orphan|myst|redirect_from)["']?[ ]*:""",
+    re.M | re.I | re.X,
+)
 _MAX_FLOW_BRACKETS = 200  # libyaml recurses on each, and is quadratic in their depth
 
 
@@ -16,6 +23,8 @@ def split_front_matter(text: str) -> tuple[dict[str, str], str]:
         return {key.lower(): value for key, value in _toml_fields(toml[1]).items()}, text[toml.end() :]
     block = _BLOCK.match(text)
     if not block or not re.match(r"(?:[ \t]*(?:#.*)?\n)*+ *[\"']?[\w-]+[\"']? *:", block[1]):
+        return {}, text
+    if not _PAGE_KEY.search(block[1]):
         return {}, text
     return {key.lower(): " ".join(value.split()) for key, value in _fields(block[1]).items()}, text[block.end() :]
 

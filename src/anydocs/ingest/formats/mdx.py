@@ -1,5 +1,8 @@
-"""MDX."""
+"""MDX: Markdown with imports and components."""
 
-from anydocs.ingest.formats.markdown import read
+from anydocs.ingest.formats.document import Document, RawFile
+from anydocs.ingest.formats.markdown import read_dialect
 
-__all__ = ["read"]
+
+def read(file: RawFile) -> Document:
+    return read_dialect(file, mdx=True)

@@ -6,7 +6,19 @@ from itertools import islice
 
 from anydocs.ingest.formats.html.tree import HEADINGS, Element, replace_with_text, words_of
 
-_KINDS = ("danger", "warning", "caution", "error", "important", "attention", "deprecated", "tip", "hint", "info", "note")
+_KINDS = (
+    "danger",
+    "warning",
+    "caution",
+    "error",
+    "important",
+    "attention",
+    "deprecated",
+    "tip",
+    "hint",
+    "info",
+    "note",
+)
 _BARE_CLASSES = frozenset({"danger", "warning", "caution", "important", "tip", "note"})
 _BOX_CLASS = re.compile(
     r"(?:theme-|markdown-|starlight-)?(?:admonition|admonitionblock|callout|alert|custom-block|aside|notecard)"

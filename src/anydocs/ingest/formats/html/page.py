@@ -83,9 +83,7 @@ def element_ids(text: str) -> tuple[set[str], bool]:
 
 
 def _links(root: Element, base: str) -> list[str]:
-    targets = (
-        element.get("href") or element.get("src") or "" for element in root.iter("a", "area", "frame", "iframe")
-    )
+    targets = (element.get("href") or element.get("src") or "" for element in root.iter("a", "area", "frame", "iframe"))
     addresses = dict.fromkeys(target.partition("#")[0] for target in targets)
     return list(dict.fromkeys(_absolute(base, address) for address in addresses))
 

@@ -7,7 +7,7 @@ from lxml import etree
 
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
-from anydocs.text.markup import printable
+from anydocs.text.safe import printable
 
 Element: TypeAlias = etree._Element
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")

@@ -13,7 +13,13 @@ _CONTAINER = re.compile(r"[-*+:]\s|\d+[.)]\s|[<{|]|!!!|\?\?\?|===|\[\^")
 _IMPORT = re.compile(r"import\s++(?:[\w\s{},*$]{1,2000}?\sfrom\s*+)?[\"'][^\"'\n]++[\"'];?[ \t]*$", re.M)
 _EXPORT = re.compile(r"export (?:(?:const|let|var) [\w$]+ *[=:]|(?:default|function|async function) .*[({])")
 _HIDDEN = re.compile(r"[ \t]*+(?:(<!--)|(\{/\*)|<(script|style|svg|pre|AgentInstructions|SYSTEM)(?=[\s>]|$))")
-_CONTENT_TAB = re.compile(r"([ \t]*+)===[+!]* +\"(.*)\"\s*$")
+_LANGUAGE = re.compile(r"\{?\.?([\w+#-]{0,30})")
+_TITLE = re.compile(
+    r"""\b(?:title|filename)=["']([^"'`]{1,80})["']|\[([^\]`]{1,80})\]|^\S+ +([^=`{]{1,80}?)(?: +\w+=|$)"""
+)
+_COMMENT_ENDS = {"<!--": "-->", "{/*": "*/}"}
+_CODE_INDENT = 4
+_SPECIAL_OPENINGS = frozenset("`~<{ie>-*+0123456789")
 _LOOKAHEAD_LINES = 40
 
 
@@ -22,8 +28,12 @@ class Prose(NamedTuple):
 
 
 class Code(NamedTuple):
-    info: str
-    lines: list[str]
+    text: str
+    language: str = ""
+    title: str = ""
+    indent: int = 0
+    bullet: str = ""  # of a list item that opens on the fence's own line
+    is_quoted: bool = False
 
 
 class Export(NamedTuple):
@@ -32,7 +42,7 @@ class Export(NamedTuple):
     text: str
 
 
-Block = Prose | Code | Export
+Piece = Prose | Code | Export
 
 
 def outside_fences(text: str) -> Iterator[tuple[int, str]]:
@@ -42,19 +52,18 @@ def outside_fences(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(lines):
         if number >= resume:
             if fence := _FENCE.match(line):
-                resume = _fenced(lines, number, fence)[1]
+                resume = _fence_end(lines, number, fence)[1]
             else:
                 yield offset, line
         offset += len(line) + 1
 
 
-def split_blocks(text: str) -> Iterator[Block]:
-    """Code comes without its container's indent. MkDocs content tabs come as `<Tab>` tags, like everyone else's."""
+def split_pieces(text: str, *, mdx: bool) -> Iterator[Piece]:
+    """Code comes without its container's indent."""
     lines = text.split("\n")
     unclosed: set[str] = set()
     prose: list[str] = []
     contained = False  # indented lines belong to a list item or a component, and so are not code
-    tab_indent = None
     number = 0
     while number < len(lines):
         line = lines[number]
@@ -63,18 +72,15 @@ def split_blocks(text: str) -> Iterator[Block]:
             prose.append("")
             number += 1
             continue
-        indent = _indent(line)
+        indent = indent_of(line)
         after_blank = number == 0 or not lines[number - 1].strip()
-        if content[0] == "=" and (tab := _CONTENT_TAB.match(line)):
-            line, tab_indent = f'<Tab title="{html.escape(tab[2])}">', indent
-        elif tab_indent is not None and indent <= tab_indent:
-            prose += ["</Tabs>", ""]
-            tab_indent = None
-        if indent >= 4 and after_blank and not contained and not _FENCE.match(line) and content[0] != "<":
-            special: tuple[Block | None, int] | None = _indented(lines, number)
+        if indent >= _CODE_INDENT and after_blank and not contained and not _FENCE.match(line) and content[0] != "<":
+            special: tuple[Piece | None, int] | None = _indented(lines, number)
+        elif content[0] in _SPECIAL_OPENINGS:
+            special = _special(lines, number, unclosed, mdx=mdx)
         else:
-            special = _special(lines, number, unclosed) if content[0] in "`~<{ie>-*+0123456789" else None
-        if indent < 4:
+            special = None
+        if indent < _CODE_INDENT:
             opens = bool(_CONTAINER.match(content)) and not content.startswith("</")
             contained = opens or (contained and (indent > 0 or not after_blank) and content[0] != "#")
         if special is None:
@@ -89,45 +95,68 @@ def split_blocks(text: str) -> Iterator[Block]:
     yield Prose("\n".join(prose))
 
 
-def _special(lines: list[str], start: int, unclosed: set[str]) -> tuple[Block | None, int] | None:
+def _special(lines: list[str], start: int, unclosed: set[str], *, mdx: bool) -> tuple[Piece | None, int] | None:
     """The block that is not prose and opens at `start` (None if it is to be dropped), and the line after it."""
     line = lines[start]
     if fence := _FENCE.match(line):
         return _fenced(lines, start, fence)
+    if (hidden := _HIDDEN.match(line)) and (mdx or not hidden[2]):
+        return _hidden(lines, start, hidden, unclosed)
+    if not mdx:
+        return None
     if line.startswith("import ") and (found := _IMPORT.match("\n".join(lines[start : start + _LOOKAHEAD_LINES]))):
         return None, start + found[0].count("\n") + 1
     if _EXPORT.match(line) and (end := _export_end(lines, start, unclosed)):
         return Export("\n".join(lines[start:end])), end
-    if hidden := _HIDDEN.match(line):
-        return _hidden(lines, start, hidden, unclosed)
     return None
 
 
-def _fenced(lines: list[str], start: int, fence: re.Match[str]) -> tuple[Code, int]:
-    prefix, bullet, marker, info = fence.groups("")
-    width = len(prefix) + len(bullet)
-    padding = " \t>" if ">" in prefix else " \t"
-    code: list[str] = []
+def _fence_end(lines: list[str], start: int, fence: re.Match[str]) -> tuple[int, int]:
+    """The number of the line after the code, and of the line after the closing fence if there is one."""
+    prefix, bullet, marker, _ = fence.groups("")
+    is_quoted = ">" in prefix
     for number in range(start + 1, len(lines)):
         line = lines[number]
-        content = line.lstrip(padding)
+        if marker not in line and not is_quoted:
+            continue
+        content = line.lstrip(" \t>" if is_quoted else " \t")
         margin = len(line) - len(content)
-        if content.startswith(marker) and not content.rstrip().strip(marker[0]) and margin < width + 4:
-            return Code(info.strip(), code), number + 1
-        if ">" in prefix and ">" not in line[:margin]:
-            return Code(info.strip(), code), number
-        code.append(line[min(margin, width) :])
-    return Code(info.strip(), code), len(lines)
+        is_fence = content.startswith(marker) and not content.rstrip().strip(marker[0])
+        if is_fence and margin < len(prefix + bullet) + _CODE_INDENT:
+            return number, number + 1
+        if is_quoted and ">" not in line[:margin]:
+            return number, number
+    return len(lines), len(lines)
+
+
+def _fenced(lines: list[str], start: int, fence: re.Match[str]) -> tuple[Code, int]:
+    prefix, bullet, _, info = fence.groups("")
+    end, resume = _fence_end(lines, start, fence)
+    text = "\n".join(lines[start + 1 : end])
+    if prefix or bullet:
+        padding = r"[ \t>]" if ">" in prefix else r"[ \t]"
+        text = re.sub(rf"(?m)^{padding}{{1,{len(prefix + bullet)}}}", "", text)
+    language, title = _language_and_title(info.strip())
+    indent = len(prefix.expandtabs(_CODE_INDENT)) - prefix.count(">")
+    return Code(text.strip("\n"), language, title, indent, bullet.strip(), is_quoted=">" in prefix), resume
+
+
+def _language_and_title(info: str) -> tuple[str, str]:
+    named = _LANGUAGE.match(info)
+    language = named[1].lower() if named else ""
+    titled = _TITLE.search(info)
+    title = (titled[1] or titled[2] or titled[3]) if titled else ""
+    return language, "" if title.lower() == language else title
 
 
 def _indented(lines: list[str], start: int) -> tuple[Code, int]:
     end = start + 1
     for number in range(end, len(lines)):
         if lines[number].strip():
-            if _indent(lines[number]) < 4:
+            if indent_of(lines[number]) < _CODE_INDENT:
                 break
             end = number + 1
-    return Code("", [re.sub(r"^(?: {0,3}\t| {1,4})", "", line) for line in lines[start:end]]), end
+    return Code(re.sub(r"(?m)^(?: {0,3}\t| {1,4})", "", "\n".join(lines[start:end]))), end
 
 
 def _export_end(lines: list[str], start: int, unclosed: set[str]) -> int | None:
@@ -158,8 +187,8 @@ def _next_is_unindented(lines: list[str], number: int) -> bool:
     return not next((line for line in lines[number + 1 : number + _LOOKAHEAD_LINES] if line), "").startswith(" ")
 
 
-def _hidden(lines: list[str], start: int, opener: re.Match[str], unclosed: set[str]) -> tuple[Block | None, int] | None:
-    closer = "-->" if opener[1] else "*/}" if opener[2] else f"</{opener[3]}>"
+def _hidden(lines: list[str], start: int, opener: re.Match[str], unclosed: set[str]) -> tuple[Piece | None, int] | None:
+    closer = _COMMENT_ENDS.get(opener[1] or opener[2], f"</{opener[3]}>")
     if closer in unclosed:  # remembered, or a page of openers would be searched once for each
         return None
     end = next((number for number in range(start, len(lines)) if closer in lines[number]), None)
@@ -172,9 +201,10 @@ def _hidden(lines: list[str], start: int, opener: re.Match[str], unclosed: set[s
     inside = "\n".join([*lines[start:end], last])
     lines[end] = rest
     if opener[3] != "pre":
-        return None, end + (not rest.strip())
-    return Code("", html.unescape(re.sub(r"</?[a-z][^<>]*+>", "", inside)).strip("\n").split("\n")), end
+        return None, end if rest.strip() else end + 1
+    code = html.unescape(re.sub(r"</?[a-z][^<>]*+>", "", inside))
+    return Code(code.strip("\n"), indent=indent_of(inside)), end
 
 
-def _indent(line: str) -> int:
-    return len(line[: len(line) - len(line.lstrip())].expandtabs(4))
+def indent_of(line: str) -> int:
+    return len(line[: len(line) - len(line.lstrip())].expandtabs(_CODE_INDENT))
