@@ -25,7 +25,7 @@ def test_a_page_as_people_save_it_means_the_same(typed):
 @pytest.mark.parametrize("stray", ["s.split('`')", "/[`*]/", "a + b"])
 def test_a_component_goes_whatever_backticks_it_holds(stray):
     page = parsed(
-        f"# T\n\nexport const C = () => {{\n  const x = {stray};\n}};\n\nKept.\n\n```js\nif (a) {{\n}}\n```\n"
+        f"# T\n\nexport const C = () => {{\n  const x = {stray};\n}};\n\nKept.\n\n```js\nif (a) {{\n}}\n```\n", "mdx"
     )
     assert page.text == "# T\n\nKept.\n\n```js\nif (a) {\n}\n```\n\n"
 

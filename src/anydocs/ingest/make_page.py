@@ -65,7 +65,8 @@ def make_page(raw: RawPage, *, slug_style: str, base_url: str) -> Page:
 def _with_absolute_links(block: Block, address: str) -> Block:
     if block.kind is Kind.CODE or "](" not in block.text:
         return block
-    return replace(block, text=rewrite_links(block.text, lambda target, _: absolute_url(target, address)))
+    text = rewrite_links(block.text, lambda target, _: absolute_url(target, address))
+    return block if text == block.text else replace(block, text=text)
 
 
 def _parts(blocks: Iterable[Block], slug_style: str) -> list[_Part]:

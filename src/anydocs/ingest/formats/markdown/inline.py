@@ -24,7 +24,7 @@ _CODE_SPAN = r"(?<!`)(?P<ticks>`{1,4}+)(?!`)(?:[^`\n]++|\n(?![ \t]*+[\n|#])|(?!(
 _LABEL = r"(?:[^\[\]\n]++|\n(?!\n)|\[[^\[\]\n]*+\]){0,20}+"
 _TARGET = r"""\(\s*+(?:<[^<>\n]*+>|(?:[^\s()]++|\([^\s()]*+\))*+)(?:\s++["'][^\n"]{0,300}["'])?\s*+\)"""
 _INLINE = re.compile(
-    rf"""(?=[`<!\[\\&{{ \t])(?:
+    rf"""(?=[`<!\[\\&{{]|[ \t][ \t])(?:
       (?P<code>{_CODE_SPAN} | \\[A-Za-z][^\s<>`|\[\]&]*+)  # a Windows path or a pattern has no escapes
     | (?P<drop><!--(?:(?!<!--|-->)[\s\S])*+-->
         | <(?P<opaque>svg|script|style|AgentInstructions)\b(?:(?!</?(?P=opaque))[\s\S])*+</(?P=opaque)>
@@ -42,6 +42,7 @@ _INLINE = re.compile(
     )""",
     re.X,
 )
+_ODD_TARGET = re.compile(r"[\s()]|^(?:data|javascript):", re.I)  # one that could not be found again as it stands
 _BLOCK_TAGS = frozenset(
     """article aside blockquote center dd details div dl dt figcaption figure footer header main nav note ol p section
     summary table tbody tfoot thead tr ul""".split()
@@ -115,7 +116,9 @@ class Cleaner:
         return label if "class" in values else self._linked(label, values.get("href", ""))
 
     def _linked(self, label: str, target: str) -> str:
-        url = absolute_url(target, "") if target and label.strip() else ""
+        if not label.strip():
+            return label
+        url = absolute_url(target, "") if _ODD_TARGET.search(target) else target
         return f"[{label}]({url})" if url else label
 
     def _tag(self, found: re.Match[str]) -> str:

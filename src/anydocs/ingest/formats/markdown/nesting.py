@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import lru_cache
 
 from anydocs.ingest.formats.markdown.components import callout
 from anydocs.ingest.formats.markdown.headings import Heading
@@ -21,6 +22,7 @@ _CONTENT_TAB = re.compile(r'===[+!]* +"(.*)"')
 _COLONS = re.compile(r":{3,}+ *+(\{?[\w-]++\}?)(?![.:])(.*+)")
 _DEFINITION = re.compile(r":[ \t]++(.++)")
 _MAX_NESTING = 40  # anything deeper is held at this depth
+_PARAGRAPH = Block(Kind.PARAGRAPH)
 _HOLDERS = (Kind.CALLOUT, Kind.TERM)
 
 
@@ -47,6 +49,7 @@ class BlockBuilder:
         self._containers: list[_Container] = []
         self._open: Block | None = None  # the block that further lines may join
         self._lines: list[str] = []  # its text so far
+        self._depth = 0  # and its depth
         self._aliases: list[str] = []  # for the next block
         self._in_table = False
         self._in_tabs = False
@@ -115,7 +118,7 @@ class BlockBuilder:
         if not self._lines or (self._open and self._open.kind is Kind.QUOTE):
             self._leave_to(indent, is_quoted=is_quoted)
         if self._open is None or self._open.kind is Kind.QUOTE:
-            self._start(Block(Kind.PARAGRAPH))
+            self._start(_PARAGRAPH)
         self._lines.append(line)
 
     def _add_structure(self, line: str, indent: int, *, is_quoted: bool) -> bool:
@@ -148,7 +151,7 @@ class BlockBuilder:
         return True
 
     def _start_item(self, bullet: str, text: str, indent: int) -> None:
-        self._start(Block(Kind.ITEM, label=bullet))
+        self._start(_empty_item(bullet))
         if text:
             self._lines.append(text)
         self._enter(_Container(_Ending.DEDENT, indent))
@@ -217,7 +220,7 @@ class BlockBuilder:
                 return False
             self._blocks[-1] = replace(self._blocks[-1], kind=Kind.TERM)
             self._enter(_Container(_Ending.DEDENT, indent, "definition"))
-        self._start(Block(Kind.PARAGRAPH))
+        self._start(_PARAGRAPH)
         self._lines.append(text)
         return True
 
@@ -283,9 +286,9 @@ class BlockBuilder:
 
     def _start(self, block: Block) -> None:
         self._flush()
-        depth = sum(container.is_deeper for container in self._containers)
-        if depth or self._aliases:
-            block = replace(block, depth=depth, aliases=tuple(self._aliases))
+        self._depth = len([container for container in self._containers if container.is_deeper])
+        if self._aliases:
+            block = replace(block, aliases=tuple(self._aliases))
             self._aliases.clear()
         self._open = block
 
@@ -301,7 +304,9 @@ class BlockBuilder:
         if block is None:
             return
         if self._lines:
-            block = Block(block.kind, "\n".join(self._lines), block.depth, block.label, aliases=block.aliases)
+            block = Block(block.kind, "\n".join(self._lines), self._depth, block.label, aliases=block.aliases)
+        elif self._depth:
+            block = replace(block, depth=self._depth)
         if block.text or block.label or block.kind in (Kind.HEADING, Kind.TABS_END):
             self._blocks.append(block)
         self._open = None
@@ -310,6 +315,11 @@ class BlockBuilder:
     def _without_aliases(self, line: str) -> str:
         self._aliases += ALIAS.findall(line)
         return ALIAS.sub("", line)
+
+
+@lru_cache
+def _empty_item(bullet: str) -> Block:
+    return Block(Kind.ITEM, label=bullet)
 
 
 def _admonition(line: str) -> Block | None:

@@ -207,4 +207,6 @@ def _hidden(lines: list[str], start: int, opener: re.Match[str], unclosed: set[s
 
 
 def indent_of(line: str) -> int:
-    return len(line[: len(line) - len(line.lstrip())].expandtabs(_CODE_INDENT))
+    if "\t" in line:
+        line = line.expandtabs(_CODE_INDENT)
+    return len(line) - len(line.lstrip())
