@@ -72,6 +72,12 @@ class Library:
             for name in snapshot.damaged.copy():
                 self.runner.discard_if_damaged(snapshot.sources[name])
 
+    def close(self) -> None:
+        """Each index closes when the last call that uses it ends."""
+        with self._lock:
+            self._snapshot = None
+            self.files.keep_only(())
+
     def look_up_release(self) -> str:
         """Fetch the manifest, briefly, to learn which ids there are. Returns why that failed, if it did."""
         listing = None if self.settings.offline else find_listing(self.settings)

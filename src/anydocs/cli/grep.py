@@ -2,9 +2,10 @@
 
 import click
 
-from anydocs.cli.ask import open_sources, source_option
+from anydocs.cli.ask import open_docs, source_option
 from anydocs.cli.common import TAKES_DASHES, Command
 from anydocs.cli.show import json_option, part_option, show
+from anydocs.replies.grep import grep_reply
 
 
 @click.command(cls=Command, context_settings=TAKES_DASHES)
@@ -22,7 +23,6 @@ def grep(pattern: str, source: str, ignore_case: bool, prefix: str, part: int, a
       anydocs grep 'ANYDOCS_[A-Z]+' --source anydocs
       anydocs grep -- '--max-\\w+'
     """
-    with open_sources(source) as snapshot:
-        from anydocs.replies.grep import grep_docs
-
-        show(grep_docs(snapshot, pattern, source, ignore_case, prefix, part), as_json)
+    with open_docs() as docs:
+        result = docs.grep(pattern, source, ignore_case=ignore_case, prefix=prefix, part=part)
+    show(grep_reply(result, pattern, source, ignore_case=ignore_case, prefix=prefix), as_json)

@@ -2,9 +2,10 @@
 
 import click
 
-from anydocs.cli.ask import open_sources, source_option
+from anydocs.cli.ask import open_docs, source_option
 from anydocs.cli.common import Command
 from anydocs.cli.show import json_option, part_option, show
+from anydocs.replies.listings import pages_reply
 
 
 @click.command(cls=Command)
@@ -24,7 +25,7 @@ def pages(where: str, source: str, prefix: str, part: int, as_json: bool) -> Non
     named, _, below = (f"{source}/{where}" if source else where).partition("/")
     if prefix and below and prefix != below:
         raise click.UsageError(f"The prefix is given twice, as {below!r} and {prefix!r}. Give one.")
-    with open_sources(named) as snapshot:
-        from anydocs.replies.listings import list_pages
-
-        show(list_pages(snapshot, named, prefix or below, part), as_json)
+    with open_docs() as docs:
+        listing = docs.listing(named, prefix=prefix or below)
+        every_page = docs.pages(named, prefix=prefix or below) if as_json else ()
+    show(pages_reply(listing, part, every_page), as_json)

@@ -2,9 +2,10 @@
 
 import click
 
-from anydocs.cli.ask import open_sources, source_option
+from anydocs.cli.ask import open_docs, source_option
 from anydocs.cli.common import Command
 from anydocs.cli.show import json_option, part_option, show
+from anydocs.replies.read import read_reply
 
 
 @click.command(cls=Command)
@@ -22,7 +23,6 @@ def read(path: str, source: str, section: str, query: str, part: int, as_json: b
       anydocs read anydocs/tools#read_doc
       anydocs read claude-code/env-vars --section BASH_DEFAULT_TIMEOUT_MS
     """
-    with open_sources(source or path.partition("/")[0], guessed=not source) as snapshot:
-        from anydocs.replies.read import read_doc
-
-        show(read_doc(snapshot, path, source, section, part, query), as_json)
+    with open_docs() as docs:
+        reading = docs.read(path, source, section=section, part=part, query=query)
+    show(read_reply(reading), as_json)

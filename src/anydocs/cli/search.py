@@ -2,9 +2,10 @@
 
 import click
 
-from anydocs.cli.ask import open_sources, source_option
+from anydocs.cli.ask import open_docs, source_option
 from anydocs.cli.common import TAKES_DASHES, Command
 from anydocs.cli.show import json_option, show
+from anydocs.replies.search import search_reply
 
 
 @click.command(cls=Command, context_settings=TAKES_DASHES)
@@ -27,7 +28,6 @@ def search(
       anydocs search BASH_DEFAULT_TIMEOUT_MS --source claude-code
       anydocs search "add my own docs" --source anydocs
     """
-    with open_sources(source, embeds=True) as snapshot:
-        from anydocs.replies.search import search_docs
-
-        show(search_docs(snapshot, " ".join(query), source, limit, code, version, locale, tag), as_json)
+    with open_docs() as docs:
+        result = docs.search(" ".join(query), source, limit=limit, code=code, version=version, locale=locale, tag=tag)
+    show(search_reply(result), as_json)

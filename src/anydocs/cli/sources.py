@@ -2,11 +2,10 @@
 
 import click
 
-from anydocs.api.library import Library
-from anydocs.cli.ask import open_sources
+from anydocs.cli.ask import open_docs
 from anydocs.cli.common import Command
 from anydocs.cli.show import json_option, show
-from anydocs.settings import Settings
+from anydocs.replies.listings import sources_reply
 
 
 @click.command(cls=Command)
@@ -20,12 +19,6 @@ def sources(everything: bool, as_json: bool) -> None:
       anydocs sources
       anydocs sources --all
     """
-    from anydocs.replies.listings import list_sources
-
-    settings = Settings.from_environ()
-    if everything:
-        known = Library(settings).registry.inventory().known
-        show(list_sources(Library(settings, also=known).snapshot()), as_json)
-        return
-    with open_sources() as snapshot:
-        show(list_sources(snapshot), as_json)
+    with open_docs() as docs:
+        result = docs.sources(everything=everything)
+    show(sources_reply(result), as_json)

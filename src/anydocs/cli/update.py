@@ -4,11 +4,11 @@ import sys
 
 import click
 
+from anydocs.api.docs import Docs
 from anydocs.api.library import Library
 from anydocs.cli.common import TROUBLE, Command
 from anydocs.cli.progress import ProgressDisplay
 from anydocs.settings import Settings
-from anydocs.sync import commands
 
 
 @click.command(cls=Command)
@@ -23,10 +23,9 @@ def update(ids: tuple[str, ...], force: bool, if_due: bool) -> None:
       anydocs update
       anydocs update handbook --force
     """
-    ids = tuple(name.strip().lower() for name in ids)
-    library = Library(Settings.from_environ(), also=ids)
+    library = Library(Settings.from_environ())
     if if_due:
-        library.runner.run(library.runner.policy(), only=ids)
+        Docs.over(library).update_if_due(ids)
     else:
         update_now(library, only=ids, force=force)
 
@@ -34,7 +33,7 @@ def update(ids: tuple[str, ...], force: bool, if_due: bool) -> None:
 def update_now(library: Library, *, only: tuple[str, ...] = (), force: bool = False) -> None:
     """Exits if anything failed, once all the rest is done."""
     with ProgressDisplay() as display:
-        result = commands.update(library.runner, only, force=force, watcher=display)
+        result = Docs.over(library, watcher=display).update(only, force=force)
     for remark in result.remarks:
         click.echo(remark)
     for error in result.errors:

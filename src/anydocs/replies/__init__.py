@@ -1,1 +1,1 @@
-"""Each tool's answer as text within its budget, for MCP and the CLI alike."""
+"""Records as text within a budget, for MCP and the CLI alike. Nothing here fetches or writes."""

@@ -1,36 +1,39 @@
 """How replies describe a page."""
 
-import json
-from typing import Any
+from __future__ import annotations
 
-from anydocs.index.reader import Index, PageRow
+from typing import TYPE_CHECKING, Any
+
+from anydocs.replies.reply import Line, Name
+
+if TYPE_CHECKING:
+    from anydocs.api.results import Page
+
+_BYTES_A_TOKEN = 4
+_PAGE_FIELDS = "source path url title description version locale size etag last_modified indexed_at".split()
 
 
-def edition_label(index: Index, page: PageRow) -> str:
+def edition_label(page: Page) -> str:
     """Empty for the current version in the default locale."""
-    if not (page.version or page.locale):
-        return ""
-    facts = index.page_facts[page.id]
-    parts = [f"version {page.version}, not current"] * (not facts["current"]) + [page.locale] * bool(
-        facts["locale"] > 0
-    )
+    parts = []
+    if not page.is_current:
+        parts.append(f"version {page.version}, not current")
+    if page.is_translation:
+        parts.append(page.locale)
     return f"[{'; '.join(parts)}]" if parts else ""
 
 
-def page_details(index: Index, page: PageRow) -> dict[str, Any]:
-    names = ("path", "url", "title", "description", "version", "locale", "size", "etag", "last_modified")
-    return {"source": index.label.id, **{n: getattr(page, n) for n in names}, "indexed_at": index.label.changed_at}
+def named_line(name: Name, *labels: str) -> Line:
+    label = " ".join(filter(None, labels)).rstrip()
+    return [name, f"  {label}"] if label else [name]
 
 
-def shortened(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+def page_details(page: Page) -> dict[str, Any]:
+    return {name: getattr(page, name) for name in _PAGE_FIELDS}
 
 
 def tokens_label(size: int) -> str:
-    return f"{size / 4000:.1f}k" if size >= 4000 else str(max(10, round(size / 40) * 10))
-
-
-def call(tool: str, **arguments: str | int | bool | None) -> str:
-    """The exact call to make next. Arguments that are None or empty are left out."""
-    written = (f"{name}={json.dumps(v, ensure_ascii=False)}" for name, v in arguments.items() if v not in (None, ""))
-    return f"{tool}({', '.join(written)})"
+    tokens = size / _BYTES_A_TOKEN
+    if tokens >= 1000:
+        return f"{tokens / 1000:.1f}k"
+    return str(max(10, round(tokens / 10) * 10))

@@ -21,6 +21,10 @@ MAX_PATTERN_CHARS = 1000
 MAX_REPEATS = 20_000  # the engine writes counted repeats out, so nested ones multiply
 MAX_MATCHES = 5000
 DEADLINE_SECONDS = 2.0
+_MAX_OTHER_EDITION_MATCHES = MAX_MATCHES * 20  # most of them turn out to be repeats
+_CLAUSES_LOOKED_UP = 4  # more rarely narrow the search further
+_COUNTED_REPEAT = re.compile(r"(\)?)\s*\{\s*(\d{1,9})")
+_RECURSION = re.compile(r"\(\?(?:R|[+-]?\d|&|P>)")
 _FOLDS_TO_ASCII = re.compile("İ|ı|ſ|\u212a".encode())
 
 
@@ -59,11 +63,7 @@ def grep(pattern: str, scope: Mapping[Index, Sequence[int] | None], *, ignore_ca
 def _compiled(pattern: str, ignore_case: bool) -> regex.Pattern[str]:
     if not pattern or len(pattern) > MAX_PATTERN_CHARS:
         raise RequestError(f"The pattern must have from 1 to {MAX_PATTERN_CHARS:,} characters.")
-    counts = [(int(count[:9]), bool(closes)) for closes, count in re.findall(r"(\)?)\s*\{\s*(\d+)", pattern)]
-    nested = math.prod(count or 1 for count, closes in counts if closes)
-    if nested * max([1, *(count for count, closes in counts if not closes)]) > MAX_REPEATS or re.search(
-        r"\(\?(?:R|[+-]?\d|&|P>)", pattern
-    ):
+    if _repeats(pattern) > MAX_REPEATS or _RECURSION.search(pattern):
         raise RequestError(f"The pattern recurses, or its counted repeats multiply to over {MAX_REPEATS:,}.")
     try:
         return regex.compile(pattern, regex.IGNORECASE if ignore_case else 0, cache_pattern=False)
@@ -73,25 +73,45 @@ def _compiled(pattern: str, ignore_case: bool) -> regex.Pattern[str]:
         ) from error
 
 
+def _repeats(pattern: str) -> int:
+    """At most how often the engine writes anything out: the groups' counts multiply, as they may be nested."""
+    of_groups = longest_single = 1
+    for closes_group, count in _COUNTED_REPEAT.findall(pattern):
+        if closes_group:
+            of_groups *= int(count) or 1
+        else:
+            longest_single = max(longest_single, int(count))
+    return of_groups * longest_single
+
+
 def _add(found: Found, index: Index, matches: Iterator[Match]) -> None:
     others: list[Match] = []
     first = len(found.matches)
     usual = index.usual_passages
     try:
         for match in matches:
-            (found.matches if usual is None or usual[match.passage] else others).append(match)
-            if len(found.matches) >= MAX_MATCHES or len(others) >= MAX_MATCHES * 20:
+            if usual is None or usual[match.passage]:
+                found.matches.append(match)
+            else:
+                others.append(match)
+            if len(found.matches) >= MAX_MATCHES or len(others) >= _MAX_OTHER_EDITION_MATCHES:
                 found.capped = True
                 break
     finally:
         if others:
-            families = index.page_facts["family"].take(index.passage_pages)
-            pages = {(families[match.passage], match.line): -1 for match in found.matches[first:]}
-            for match in reversed(others):  # of old versions, the newest sorts last
-                pages.setdefault((families[match.passage], match.line), index.passage_pages[match.passage])
-            fresh = [m for m in others if pages[families[m.passage], m.line] == index.passage_pages[m.passage]]
+            fresh = _without_repeats(index, others, found.matches[first:])
             found.matches += fresh
             found.repeated += len(others) - len(fresh)
+
+
+def _without_repeats(index: Index, others: list[Match], usual: list[Match]) -> list[Match]:
+    """Of the matches in other editions, those whose line no usual or newer edition of the same page has."""
+    pages = index.passage_pages
+    families = index.page_facts["family"].take(pages)
+    shown_from = {(families[match.passage], match.line): None for match in usual}
+    for match in reversed(others):  # of old versions, the newest sorts last
+        shown_from.setdefault((families[match.passage], match.line), pages[match.passage])
+    return [match for match in others if shown_from[families[match.passage], match.line] == pages[match.passage]]
 
 
 def _matches(
@@ -120,7 +140,7 @@ def _matches(
 
 def _runs(index: Index, clauses: list[Clause]) -> set[int]:
     runs = None
-    for clause in clauses[:4]:
+    for clause in clauses[:_CLAUSES_LOOKED_UP]:
         options = [TRIGRAM_WORD.findall(literal) for literal in clause]
         if all(options):
             holding = set().union(*map(index.runs_holding, options))
@@ -128,9 +148,14 @@ def _runs(index: Index, clauses: list[Clause]) -> set[int]:
     return set(range(math.ceil(index.summary.passages / RUN_LENGTH))) if runs is None else runs
 
 
+def _has_letter_folding_to_ascii(text: bytes) -> bool:
+    # Each such letter has one of these bytes, and looking for a byte is far quicker than the regex.
+    return (b"\xc4" in text or b"\xc5" in text or b"\x84" in text) and bool(_FOLDS_TO_ASCII.search(text))
+
+
 def _lines(text: bytes, needles: list[bytes]) -> Iterator[tuple[int, str]]:
     """With their offsets, the lines that are not blank and may hold one of the needles."""
-    if not needles or ((b"\xc4" in text or b"\xc5" in text or b"\x84" in text) and _FOLDS_TO_ASCII.search(text)):
+    if not needles or _has_letter_folding_to_ascii(text):
         offset = 0
         for line in text.split(b"\n"):
             if line:
@@ -140,11 +165,11 @@ def _lines(text: bytes, needles: list[bytes]) -> Iterator[tuple[int, str]]:
     lowered = text.lower()
     spans = {}
     for needle in needles:
-        place = lowered.find(needle)
-        while place >= 0:
-            end = lowered.find(b"\n", place)
-            spans[lowered.rfind(b"\n", 0, place) + 1] = end
-            place = lowered.find(needle, end + 1)
+        position = lowered.find(needle)
+        while position >= 0:
+            end = lowered.find(b"\n", position)
+            spans[lowered.rfind(b"\n", 0, position) + 1] = end
+            position = lowered.find(needle, end + 1)
     for start in sorted(spans):
         if spans[start] > start:
             yield start, text[start : spans[start]].decode()

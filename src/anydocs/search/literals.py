@@ -7,6 +7,7 @@ from typing import Any
 _parser: Any = import_module("re._parser")  # the only parser of Python's syntax that the library has
 # Where the `regex` engine reads a pattern differently from that parser: classes in classes, fuzzy matching, spacing.
 _OTHER_DIALECT = re.compile(r"\[[^\]]*(?:\[|--|&&|~~|\|\|)|(?<!\\)\{(?!\d*,?\d*\})|\\\\\{|\(\?[a-zA-Z-]*x")
+_COST_OF_AN_ALTERNATIVE = 0.25  # in letters: a long literal narrows a search, and each alternative widens it
 
 Clause = frozenset[str]  # at least one of these, in lower case
 
@@ -51,4 +52,4 @@ def _has_plain_case(character: str) -> bool:
 
 
 def _strength(clause: Clause) -> float:
-    return min(map(len, clause)) - len(clause) / 4
+    return min(map(len, clause)) - len(clause) * _COST_OF_AN_ALTERNATIVE

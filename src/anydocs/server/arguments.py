@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from anydocs.errors import RequestError
+from anydocs.server.tools.tool import Parameter
 
 # Only names that cannot mean anything else. A name that merely contains a parameter's may mean its opposite.
 _SYNONYMS = {
@@ -25,31 +26,30 @@ _SYNONYMS = {
 _TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 
 
-def read_arguments(
-    tool: str, given: Mapping[str, Any], types: Mapping[str, type], required: tuple[str, ...]
-) -> dict[str, Any]:
+def read_arguments(tool: str, given: Mapping[str, Any], parameters: Mapping[str, Parameter]) -> dict[str, Any]:
     """Raises RequestError, naming the argument at fault."""
     arguments: dict[str, Any] = {}
     given_as: dict[str, str] = {}
     for key, value in given.items():
         if value in (None, "", []):
             continue
-        name = key if key in types else _parameter_called(key, types)
+        name = key if key in parameters else _parameter_called(key, parameters)
         if name is None:
-            raise RequestError(f"{tool} has no argument {key[:60]!r}. It takes: {', '.join(types) or 'none'}.")
-        converted = _converted(name, value, types[name])
+            raise RequestError(f"{tool} has no argument {key[:60]!r}. It takes: {', '.join(parameters) or 'none'}.")
+        converted = _converted(name, value, parameters[name].kind)
         if arguments.setdefault(name, converted) != converted:
             raise RequestError(
                 f"{given_as[name][:60]!r} and {key[:60]!r} both mean `{name}`, but their values differ. Give one."
             )
         given_as[name] = key
-    if missing := [name for name in required if name not in arguments]:
-        raise RequestError(f"{tool} needs `{missing[0]}`, which is missing or empty.")
+    for name, parameter in parameters.items():
+        if parameter.required and name not in arguments:
+            raise RequestError(f"{tool} needs `{name}`, which is missing or empty.")
     return arguments
 
 
-def _parameter_called(key: str, types: Mapping[str, type]) -> str | None:
-    for name in types:
+def _parameter_called(key: str, parameters: Mapping[str, Parameter]) -> str | None:
+    for name in parameters:
         if _folded(key) in map(_folded, [name, *_SYNONYMS.get(name, "").split()]):
             return name
     return None

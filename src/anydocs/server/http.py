@@ -14,14 +14,16 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from anydocs.api.docs import Docs
 from anydocs.api.library import Library
 from anydocs.errors import ConfigError
 from anydocs.server.app import make_server
-from anydocs.server.start import started
 from anydocs.settings import Settings
 
 MAX_REQUEST_BYTES = 2 * 2**20
 HEALTH = "/health"
+_WAITING_CONNECTIONS = 1024
+_SHUTDOWN_SECONDS = 2
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 
 
@@ -39,21 +41,23 @@ def serve_http(settings: Settings, *, host: str, port: int, token: str | None, a
     library = Library(settings, shared=bool(allowed_hosts), long_lived=True)
     try:
         listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=_WAITING_CONNECTIONS
         )
     except OSError as error:
         raise ConfigError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    background = started(library)
+    docs = Docs.over(library, background=True)
 
     async def health(request: Request) -> JSONResponse:
-        ready = sum(source.ready for source in library.scope().values())
+        ready = sum(source.ready for source in docs.scope().values())
         return JSONResponse({"status": "ok" if ready else "starting", "sources": ready}, 200 if ready else 503)
 
     own_name = f"[{host}]" if ":" in host else host
-    names = [*_LOOPBACK_NAMES, *[own_name] * _is_loopback(host), *allowed_hosts]
+    names = [*_LOOPBACK_NAMES, *allowed_hosts]
+    if _is_loopback(host):
+        names.append(own_name)
     hosts = [form for name in names for form in (name, f"{name}:*")]
-    app = make_server(library, background).streamable_http_app(
+    app = make_server(docs, settings.tools).streamable_http_app(
         stateless_http=True,
         json_response=True,
         max_request_body_size=MAX_REQUEST_BYTES,
@@ -64,7 +68,9 @@ def serve_http(settings: Settings, *, host: str, port: int, token: str | None, a
         custom_starlette_routes=[Route(HEALTH, health)],
     )
     print(f"anydocs is serving http://{own_name}:{listener.getsockname()[1]}/mcp", file=sys.stderr, flush=True)
-    config = uvicorn.Config(_guarded(app, token) if token else app, log_level="warning", timeout_graceful_shutdown=2)
+    config = uvicorn.Config(
+        _guarded(app, token) if token else app, log_level="warning", timeout_graceful_shutdown=_SHUTDOWN_SECONDS
+    )
     uvicorn.Server(config).run([listener])
 
 

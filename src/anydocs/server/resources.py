@@ -1,65 +1,71 @@
 """Pages and sections as MCP resources: anydocs://source/path and anydocs://source/path#anchor."""
 
-from bisect import bisect_right
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 from urllib.parse import quote
 
+import anyio
 import mcp.types as types
 from mcp import MCPError
 from mcp.server import ServerRequestContext
 
-from anydocs.api.library import Library
-from anydocs.errors import AnydocsError
+from anydocs.api.docs import Docs
+from anydocs.catalog.ref import URI_SCHEME, Ref
+from anydocs.errors import AnydocsError, RequestError
+from anydocs.replies.reply import without_controls
+from anydocs.server.threads import Threads
+from anydocs.server.tools.tool import CALLS_AT_ONCE
 
 PAGE_SIZE = 200
 _MARKDOWN = "text/markdown"
+_TEMPLATES = {"page": URI_SCHEME + "{source}/{+path}", "section": URI_SCHEME + "{source}/{+path}{#anchor}"}
 Context = ServerRequestContext[Any]
+T = TypeVar("T")
 
 
 class Resources:
-    def __init__(self, library: Library) -> None:
-        self._library = library
+    def __init__(self, docs: Docs, threads: Threads) -> None:
+        self._docs = docs
+        self._threads = threads
+        self._turns = anyio.Semaphore(CALLS_AT_ONCE, fast_acquire=True)
 
     async def list_templates(self, context: Context, params: object) -> types.ListResourceTemplatesResult:
-        templates = {"page": "anydocs://{source}/{+path}", "section": "anydocs://{source}/{+path}{#anchor}"}
-        return types.ListResourceTemplatesResult(
-            resource_templates=[
-                types.ResourceTemplate(
-                    name=name, uri_template=uri, description=f"A {name} of the docs", mime_type=_MARKDOWN
-                )
-                for name, uri in templates.items()
-            ]
-        )
+        templates = [
+            types.ResourceTemplate(
+                name=name, uri_template=uri, description=f"A {name} of the docs", mime_type=_MARKDOWN
+            )
+            for name, uri in _TEMPLATES.items()
+        ]
+        return types.ListResourceTemplatesResult(resource_templates=templates)
 
     async def list_pages(
         self, context: Context, params: types.PaginatedRequestParams | None
     ) -> types.ListResourcesResult:
-        """The cursor is the last page listed, so a refresh between two requests neither repeats nor skips any."""
-        last_source, _, last_path = (params.cursor or "" if params else "").partition("/")
-        snapshot = self._library.snapshot()
-        resources: list[types.Resource] = []
-        try:
-            for source in sorted(name for name in snapshot.ready if name >= last_source):
-                (index,) = snapshot.indexes(source)
-                start = bisect_right(index.paths, last_path) if source == last_source else 0
-                for page in map(index.page, range(start, len(index.paths))):
-                    if len(resources) == PAGE_SIZE:
-                        return types.ListResourcesResult(resources=resources, next_cursor=resources[-1].name)
-                    uri, name = f"anydocs://{source}/{quote(page.path)}", f"{source}/{page.path}"
-                    resources.append(
-                        types.Resource(uri=uri, name=name, title=page.title, mime_type=_MARKDOWN, size=page.size)
-                    )
-        except AnydocsError as error:
-            raise MCPError(types.INTERNAL_ERROR, str(error)) from error
-        return types.ListResourcesResult(resources=resources)
+        """The cursor is the ref of the last page listed."""
+        cursor = params.cursor if params else None
+        pages = await self._run(lambda: self._docs.pages_after(Ref.parse(cursor) if cursor else None, PAGE_SIZE + 1))
+        resources = [
+            types.Resource(
+                uri=f"{URI_SCHEME}{page.source}/{quote(page.path)}",
+                name=f"{page.source}/{page.path}",
+                title=page.title,
+                mime_type=_MARKDOWN,
+                size=page.size,
+            )
+            for page in pages[:PAGE_SIZE]
+        ]
+        next_cursor = str(pages[PAGE_SIZE - 1].ref) if len(pages) > PAGE_SIZE else None
+        return types.ListResourcesResult(resources=resources, next_cursor=next_cursor)
 
     async def read(self, context: Context, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
-        from anydocs.replies.read import whole_text
+        text = await self._run(lambda: without_controls(self._docs.text(str(params.uri))))
+        contents = types.TextResourceContents(uri=params.uri, mime_type=_MARKDOWN, text=text)
+        return types.ReadResourceResult(contents=[contents])
 
+    async def _run(self, work: Callable[[], T]) -> T:
         try:
-            text = whole_text(self._library.snapshot(), str(params.uri))
+            async with self._turns:
+                return await self._threads.run(work)
         except AnydocsError as error:
-            raise MCPError(types.INVALID_PARAMS, str(error)) from error
-        return types.ReadResourceResult(
-            contents=[types.TextResourceContents(uri=params.uri, mime_type=_MARKDOWN, text=text)]
-        )
+            code = types.INVALID_PARAMS if isinstance(error, RequestError) else types.INTERNAL_ERROR
+            raise MCPError(code, without_controls(str(error))) from error

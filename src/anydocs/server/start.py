@@ -7,12 +7,10 @@ from importlib import import_module
 from typing import NoReturn
 
 from anydocs import embedding
+from anydocs.api.docs import Docs
 from anydocs.api.library import Library
 from anydocs.process import exit_now
 from anydocs.settings import Settings
-from anydocs.sync.background import Background
-
-_HANDSHAKE_SECONDS = 0.1
 
 
 def serve_stdio(settings: Settings) -> NoReturn:
@@ -29,7 +27,9 @@ def serve_stdio(settings: Settings) -> NoReturn:
     from anydocs.server.app import make_server
 
     async def run() -> None:
-        server = make_server(library, started(library), announces_changes=True)
+        # Only once the SDK is imported: the downloader shares packages with it, and imports from two threads race.
+        docs = Docs.over(library, background=True)
+        server = make_server(docs, settings.tools, announces_changes=True)
         async with stdio_server() as (reader, writer):
             gc.freeze()
             gc.enable()
@@ -40,15 +40,6 @@ def serve_stdio(settings: Settings) -> NoReturn:
     with suppress(KeyboardInterrupt):
         anyio.run(run)
     exit_now(0)
-
-
-def started(library: Library) -> Background:
-    """Only once the SDK is imported: the downloader shares packages with it, and imports from two threads race."""
-    background = Background(library.runner)
-    background.start()
-    if any(source.summary.vectors for source in library.scope().values()) and (embedder := library.files.embedder()):
-        embedder.load_in_background(delay=_HANDSHAKE_SECONDS)
-    return background
 
 
 def _load_native_libraries() -> None:

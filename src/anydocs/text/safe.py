@@ -63,3 +63,7 @@ def _safe_block(block: Block) -> Block:
     if not _CONTROL.search(block.text) and not _NOT_IN_A_NAME.search(block.label + block.language):
         return block
     return replace(block, text=printable(block.text), label=one_line(block.label), language=one_line(block.language))
+
+
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"

@@ -9,6 +9,7 @@ from anydocs.index.reader import Index, PassageRow
 from anydocs.text.blocks import END_OF_TABS
 from anydocs.text.languages import PROGRAMMING, canonical
 
+_HIDDEN_TAB_BYTES = 20  # its share of the line that names it
 _EXAMPLE = re.compile(r"^(?:\[tab: .*\]\n\n)?(`{3,})(?P<language>\S*).*\n(?s:.*?)^\1\n", re.M)
 
 
@@ -52,7 +53,7 @@ def parts(index: Index, start: int, end: int, budget: int, *, language: str = ""
     for passage in index.passages(start, end):
         if passage.id == start:
             language = part.language = language or passage.variant
-        cost = 20 if part.hides(passage) else len(passage.text.encode())
+        cost = _HIDDEN_TAB_BYTES if part.hides(passage) else len(passage.text.encode())
         if part.passages and size + cost > budget:
             part.more = True
             yield part

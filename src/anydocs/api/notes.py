@@ -4,16 +4,19 @@ import re
 from collections.abc import Iterable
 
 from anydocs.api.snapshot import Snapshot
-from anydocs.replies.labels import shortened
 from anydocs.search.engine import Result
 from anydocs.search.filters import edition_named
+from anydocs.text.safe import shortened
 from anydocs.text.words import script_of
 
 _MOST_NAMED = 4
+_LEADING_HITS = 3
+_PRODUCT_CHARS = 40
+_WORD_CHARS = 60
 _PASTED_WORDS = 12  # a longer query is pasted text, where unknown names are the user's own
 
 
-def note_line(result: Result, snapshot: Snapshot, text: str, *, scoped: bool) -> str:
+def search_note(result: Result, snapshot: Snapshot, text: str, *, scoped: bool) -> str:
     notes = []
     if result.respelled:
         notes.append(
@@ -22,8 +25,7 @@ def note_line(result: Result, snapshot: Snapshot, text: str, *, scoped: bool) ->
     if scripts := result.scripts_lacking:
         words = _quoted(word for word in result.unknown if script_of(word) != "Latin")
         notes.append(f"These docs never use the {' or '.join(scripts)} words {words}; ask in the docs' own language.")
-    telling = result.unknown if result.weak else result.foreign if len(result.query.words) <= _PASTED_WORDS else []
-    if telling := [word for word in telling if script_of(word) == "Latin"]:
+    if telling := [word for word in _telling_words(result) if script_of(word) == "Latin"]:
         notes.append(f"These docs never use {_quoted(telling)}.")
     if result.phrase_missing:
         notes.append("No passage has the quoted phrase, so its words were searched.")
@@ -32,7 +34,13 @@ def note_line(result: Result, snapshot: Snapshot, text: str, *, scoped: bool) ->
         notes += _missing_products(result, snapshot, text)
     if result.weak and result.hits:
         notes.append("Weak match: the docs may not cover this.")
-    return f"NOTE: {' '.join(notes)}" if notes else ""
+    return " ".join(notes)
+
+
+def _telling_words(result: Result) -> list[str]:
+    if result.weak:
+        return result.unknown
+    return result.foreign if len(result.query.words) <= _PASTED_WORDS else []
 
 
 def _missing_version(text: str, result: Result) -> list[str]:
@@ -51,16 +59,15 @@ def _missing_products(result: Result, snapshot: Snapshot, text: str) -> list[str
         return [snapshot.pending_notice]
     if any(mention.source in snapshot.ready for mention in snapshot.names.mentions(text)) and not result.weak:
         return []
-    about = [f"{hit.place.page.title} {hit.place.section.trail}".lower() for hit in result.hits[:3]]
-    named = [text[m.start : m.end] for m in snapshot.absent_names.mentions(text)]
-    # In lower case, a name such as `cursor` or `react` is more often a plain word, unless it heads the query.
-    absent = [
-        n
-        for n in named
-        if (result.weak or not n.islower() or text.startswith(n)) and not any(n.lower() in a for a in about)
-    ]
-    return [f"The docs of {shortened(absent[0], 40)} are not indexed here."] if absent else []
+    about = [f"{hit.place.page.title} {hit.place.section.trail}".lower() for hit in result.hits[:_LEADING_HITS]]
+    for mention in snapshot.absent_names.mentions(text):
+        name = text[mention.start : mention.end]
+        # In lower case, a name such as `cursor` or `react` is more often a plain word, unless it heads the query.
+        is_product = result.weak or not name.islower() or text.startswith(name)
+        if is_product and not any(name.lower() in heading for heading in about):
+            return [f"The docs of {shortened(name, _PRODUCT_CHARS)} are not indexed here."]
+    return []
 
 
 def _quoted(words: Iterable[str]) -> str:
-    return ", ".join(f'"{shortened(word, 60)}"' for word in list(words)[:_MOST_NAMED])
+    return ", ".join(f'"{shortened(word, _WORD_CHARS)}"' for word in list(words)[:_MOST_NAMED])

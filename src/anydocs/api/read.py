@@ -1,0 +1,191 @@
+"""An address to the text that it names: one part of it, the passages that answer a query, or all."""
+
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from anydocs.api.pages import page_record
+from anydocs.api.results import Heading, Passage, Reading
+from anydocs.api.snapshot import Snapshot
+from anydocs.api.spans import Part, parts
+from anydocs.catalog.ref import Address, Ref
+from anydocs.errors import RequestError
+from anydocs.index.reader import Index, PageRow, PassageRow, SectionRow
+from anydocs.search import refs
+from anydocs.search.matches import Matches
+from anydocs.search.query import checked, parse_query
+from anydocs.search.ranking import rank
+from anydocs.search.refs import SECTION_BYTES
+from anydocs.text.definitions import defines
+from anydocs.text.languages import canonical
+from anydocs.text.links import plain, public_url
+
+PAGE_BYTES = 7400  # one part of a page: about 2,000 tokens with its URL and ending
+_OUTLINE_HEADINGS = 70
+_OUTLINE_LEVELS = (4, 3, 2)  # the deepest to show, tried in turn until the outline is short
+_FEWEST_OUTLINED_SECTIONS = 3
+_BEST_PASSAGES = 4
+_BEST_PASSAGES_BYTES = SECTION_BYTES * 1.3
+
+
+def read(snapshot: Snapshot, address: Address, source: str = "", *, part: int = 1, query: str = "") -> Reading:
+    if part < 1:
+        raise RequestError(f"`part` is {part}; parts are numbered from 1.")
+    if address.head.lower() in (snapshot.ids(source) or snapshot.sources):
+        source = address.head.lower()
+    index, page = refs.find_page(address, snapshot.indexes(source))
+    reader = _PageReader(snapshot, index, page, part)
+    section = refs.find_section(index, page, address.anchor) if address.anchor else None
+    if address.anchor and not section:
+        if definition := reader.definition(address.anchor):
+            return definition
+        raise refs.no_such_section(index, page, address.anchor)
+    if query.strip():
+        return reader.for_query(checked(query), section)
+    return reader.span(section, address.passage)
+
+
+def whole_text(snapshot: Snapshot, address: Address) -> str:
+    index, page = refs.find_page(address, snapshot.indexes(address.head))
+    scope = refs.find_section(index, page, address.anchor) if address.anchor else page
+    if scope is None:
+        raise refs.no_such_section(index, page, address.anchor)
+    return b"".join(index.encoded_texts(scope.first_passage, scope.end_passage)).decode()
+
+
+@dataclass
+class _PageReader:
+    snapshot: Snapshot
+    index: Index
+    page: PageRow
+    part: int
+
+    def span(self, section: SectionRow | None, passage: int, language: str = "") -> Reading:
+        """A section or the page, from that passage of it if it still has one."""
+        page = self.page
+        scope = section or page
+        if passage > scope.end_passage - scope.first_passage:
+            passage = 0
+        start = scope.first_passage + max(passage - 1, 0)
+        if section and section.anchor:
+            ref = Ref(self._source, page.path, section.anchor, passage)
+            return self._part(ref, section, range(start, section.end_passage), SECTION_BYTES, language)
+        rest = range(start, page.end_passage)
+        if section:  # with no anchor it is named by its place in the page, so it reads on as that ref does
+            return self._part(refs.section_ref(self._source, page, section), section, rest, SECTION_BYTES, language)
+        ref = Ref(self._source, page.path, passage=passage)
+        if passage:
+            return self._part(ref, self.index.locate([start])[0].section, rest, SECTION_BYTES, language)
+        if page.size <= PAGE_BYTES or page.end_section - page.first_section < _FEWEST_OUTLINED_SECTIONS or language:
+            return self._part(ref, None, rest, PAGE_BYTES, language)
+        return self._long_page(ref)
+
+    def for_query(self, query: str, section: SectionRow | None) -> Reading:
+        """The tab in the language that `query` names, the row that defines it, or else the best passages."""
+        scope = section or self.page
+        if canonical(query) in self.index.variants(scope.first_passage, scope.end_passage):
+            return self.span(section, 0, canonical(query))
+        parsed = parse_query(query)
+        if parsed.lone_identifier and (definition := self.definition(parsed.lone_identifier, section)):
+            return definition
+        allowed = np.zeros(self.index.summary.passages, np.bool_)
+        allowed[scope.first_passage : scope.end_passage] = True
+        embedder = self.snapshot.embedder([self.index])
+        vector = embedder.embed(parsed.meaning) if embedder and parsed.meaning else None
+        hits = rank(Matches(self.index, parsed), parsed, vector, allowed, count=_BEST_PASSAGES * 2)
+        passages: list[Passage] = []
+        size = 0
+        for hit in hits[:_BEST_PASSAGES]:
+            ref, text = refs.passage_ref(self._source, hit.place), _text_of(hit.place.passage)
+            if not passages or size + len(text.encode()) < _BEST_PASSAGES_BYTES:
+                passages.append(Passage(ref, text))
+                size += len(f"[{ref}]\n{text}".encode())
+        reading = self._chosen(Ref(self._source, self.page.path), section, passages)
+        if not hits or (parsed.words and not any(hit.signals.coverage for hit in hits)):
+            return replace(reading, note="This page has none of those words.")
+        return reading
+
+    def definition(self, name: str, section: SectionRow | None = None) -> Reading | None:
+        """The table row or list item that opens with `name`, under its table's header."""
+        scope = section or self.page
+        for passage in self.index.passages(scope.first_passage, scope.end_passage):
+            if text := _definition_in(passage, name):
+                (place,) = self.index.locate([passage.id])
+                ref = refs.passage_ref(self._source, place)
+                return self._chosen(ref, place.section, [Passage(ref, text)])
+        return None
+
+    @property
+    def _source(self) -> str:
+        return self.index.label.id
+
+    def _long_page(self, ref: Ref) -> Reading:
+        """Its first part is its introduction and an outline."""
+        page = self.page
+        second_section = self.index.sections(page, limit=2)[1]
+        opening = next(parts(self.index, page.first_passage, second_section.first_passage, SECTION_BYTES))
+        if self.part > 1:
+            return self._part(ref, None, range(opening.end, page.end_passage), PAGE_BYTES, parts_before=1)
+        sections = self._outlined_sections()
+        outline = tuple(
+            Heading(refs.section_ref(self._source, page, section), section.heading, section.level, section.size)
+            for section in sections[:_OUTLINE_HEADINGS]
+        )
+        reading = self._reading(ref, None, opening.text, next_part=2)
+        return replace(reading, outline=outline, outline_is_cut=len(sections) > len(outline))
+
+    def _outlined_sections(self) -> list[SectionRow]:
+        limit = _OUTLINE_HEADINGS + 2  # the page's own heading, and one to tell that more follow
+        for deepest in _OUTLINE_LEVELS:
+            sections = self.index.sections(self.page, deepest=deepest, limit=limit)[1:]
+            if len(sections) <= _OUTLINE_HEADINGS // 2:
+                break
+        return sections or self.index.sections(self.page, limit=limit)[1:]
+
+    def _part(
+        self,
+        ref: Ref,
+        section: SectionRow | None,
+        passages: range,
+        budget: int,
+        language: str = "",
+        parts_before: int = 0,
+    ) -> Reading:
+        wanted = self.part - parts_before
+        every_part = parts(self.index, passages.start, passages.stop, budget, language=language)
+        found = list(islice(every_part, min(wanted, len(passages))))
+        if len(found) < wanted:
+            raise RequestError(f"There is no part {self.part} of {ref}; the last is {len(found) + parts_before}.")
+        next_part = self.part + 1 if found[-1].more else None
+        return self._reading(ref, section, found[-1].text, next_part=next_part, language=language)
+
+    def _chosen(self, ref: Ref, section: SectionRow | None, passages: list[Passage]) -> Reading:
+        text = "\n\n".join(passage.text for passage in passages)
+        return replace(self._reading(ref, section, text), passages=tuple(passages))
+
+    def _reading(
+        self, ref: Ref, section: SectionRow | None, text: str, *, next_part: int | None = None, language: str = ""
+    ) -> Reading:
+        url = public_url(self.page.url, section.anchor if section else "")
+        return Reading(ref, url, page_record(self.index, self.page), text, self.part, next_part, language)
+
+
+def _text_of(passage: PassageRow) -> str:
+    return Part([passage], language=passage.variant).text
+
+
+def _definition_in(passage: PassageRow, name: str) -> str:
+    if name.lower() not in passage.text.lower():
+        return ""
+    lines = passage.text.split("\n")
+    for number, line in enumerate(lines):
+        if not defines(plain(line), name):
+            continue
+        if not line.startswith("|"):
+            return _text_of(passage)
+        for rule in range(number, 0, -1):
+            if lines[rule].startswith("|-"):
+                return "\n".join([lines[rule - 1], lines[rule], line])
+        return passage.opener + line
+    return ""

@@ -1,0 +1,33 @@
+"""The sources in scope, as records."""
+
+from anydocs.api.results import Source, SourceList
+from anydocs.api.snapshot import Snapshot
+from anydocs.sync.source import KnownSource
+
+
+def sources(snapshot: Snapshot) -> SourceList:
+    return SourceList(tuple(map(_record, snapshot.sources.values())), tuple(snapshot.notices))
+
+
+def _record(source: KnownSource) -> Source:
+    label, summary = source.label, source.summary
+    return Source(
+        id=label.id,
+        title=label.title,
+        tags=label.tags,
+        aliases=label.aliases,
+        base_url=label.base_url,
+        optional=label.optional,
+        root=label.root,
+        changed_at=label.changed_at,
+        pages=summary.pages,
+        passages=summary.passages,
+        versions=summary.versions,
+        locales=summary.locales,
+        digest=summary.digest,
+        model=summary.model,
+        indexer=summary.indexer,
+        format=summary.format,
+        vectors=summary.vectors,
+        ready=source.ready,
+    )

@@ -1,0 +1,109 @@
+"""The two ways to get what a call lacks: in the call itself, or in threads beside the calls."""
+
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+
+from anydocs.api.library import Library
+from anydocs.builder.report import Watcher
+from anydocs.embedding import Embedder
+from anydocs.errors import DamagedIndexError
+from anydocs.sync.background import Background
+from anydocs.sync.commands import leave_rest_running, provide
+
+_POLL_SECONDS = 0.02
+_RECHECK_SECONDS = 1  # calls in a loop need not each look for edited files
+_HANDSHAKE_SECONDS = 0.1  # loading the model at once would hold up a server's first replies
+_FIRST_LISTING_SECONDS = 0.25
+
+
+class Supply:
+    def __init__(self, library: Library) -> None:
+        self.shortfall = ""  # what the last call over all sources had to do without, and why
+        self._library = library
+        self._embedder: Embedder | None = None
+
+    def prepare(self, names: list[str], *, guess: str = "", embeds: bool = False) -> None:
+        """Before a call on those sources, or on all. `guess` may or may not be a source's id."""
+        raise NotImplementedError
+
+    def widen_scope(self, names: Iterable[str]) -> None:
+        """Take in optional sources that a call names, if the scope is open to that."""
+
+    def await_scope(self) -> None:
+        """Wait a moment if the sources in scope are still a guess."""
+
+    def close(self) -> None:
+        if self._embedder:  # Python may crash if it ends while a thread is loading a native library
+            with suppress(DamagedIndexError):
+                self._embedder.load()
+
+    def _preload_model(self, names: list[str], *, delay: float = 0) -> None:
+        if self._embedder:
+            return
+        sources = [source for name, source in self._library.scope().items() if name in names or not names]
+        if any(source.summary.vectors for source in sources) and (embedder := self._library.files.embedder()):
+            self._embedder = embedder
+            embedder.load_in_background(delay=delay)
+
+
+class OnDemand(Supply):
+    """Gets what a call needs before it runs, and leaves a due refresh to a process of its own."""
+
+    def __init__(self, library: Library, watcher: Watcher | None) -> None:
+        super().__init__(library)
+        self._watcher = watcher
+        self._included: set[str] = set()
+        self._checked_at: dict[frozenset[str], float] = {}
+
+    def prepare(self, names: list[str], *, guess: str = "", embeds: bool = False) -> None:
+        library = self._library
+        if not names and guess in library.registry.inventory().known:
+            self.widen_scope([guess])
+            names = [guess] if guess in library.scope() else []
+        self.widen_scope(names)
+        checked_at = self._checked_at.get(frozenset(names))
+        if checked_at is None or time.monotonic() - checked_at > _RECHECK_SECONDS:
+            provide(library.runner, names, self._watcher)
+            self._checked_at[frozenset(names)] = time.monotonic()
+        if checked_at is None:
+            leave_rest_running(library.runner, names)
+        self.shortfall = ""
+        if not names and (missing := library.registry.inventory().missing):
+            cause = library.runner.status().last_error or "`anydocs update` fetches or builds them."
+            self.shortfall = f"Not here yet: {', '.join(missing)}. {cause}"
+        if embeds:
+            self._preload_model(names)
+
+    def widen_scope(self, names: Iterable[str]) -> None:
+        if self._library.settings.sources:
+            return
+        for name in names:
+            if name not in self._included and name not in self._library.scope():
+                self._included.add(name)
+                self._library.registry.include(name)
+
+
+class InBackground(Supply):
+    """Keeps the whole scope here and fresh. A call waits a few seconds at most for a source that is on its way."""
+
+    def __init__(self, library: Library) -> None:
+        super().__init__(library)
+        self._background = Background(library.runner)
+        self._background.start()
+        self._preload_model([], delay=_HANDSHAKE_SECONDS)
+
+    def prepare(self, names: list[str], *, guess: str = "", embeds: bool = False) -> None:
+        names = names or [guess]
+        deadline = time.monotonic() + self._background.wait_seconds(names)
+        while time.monotonic() < deadline and self._background.wait_seconds(names):
+            time.sleep(_POLL_SECONDS)
+
+    def await_scope(self) -> None:
+        deadline = time.monotonic() + _FIRST_LISTING_SECONDS
+        while self._background.awaits_listing() and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+
+    def close(self) -> None:
+        self._background.stop()
+        super().close()
