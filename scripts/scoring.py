@@ -8,10 +8,13 @@ from statistics import fmean
 
 from cases import Case
 
+from anydocs.api.read import read
+from anydocs.api.search import search
 from anydocs.api.snapshot import Snapshot
+from anydocs.catalog.ref import Address
 from anydocs.errors import RequestError
-from anydocs.replies.read import read_doc
-from anydocs.replies.search import search_docs
+from anydocs.replies.read import read_reply
+from anydocs.replies.search import search_reply
 from anydocs.text.links import loose_key, plain
 
 FIGURES = (
@@ -44,7 +47,7 @@ class Outcome:
 
 def ask(snapshot: Snapshot, case: Case, *, scoped: bool = True) -> Outcome:
     query = case.query if scoped else f"{snapshot.sources[case.source].label.title} {case.query}"
-    reply = search_docs(snapshot, query, case.source if scoped else "")
+    reply = search_reply(search(snapshot, query, case.source if scoped else ""))
     hits = reply.details()["hits"]
     warned = reply.text.startswith("NOTE:")
     outcome = Outcome(case, hits[0]["ref"] if hits else "nothing")
@@ -99,15 +102,15 @@ def _means(rows: Iterable[Figures]) -> Figures:
 
 def _read(snapshot: Snapshot, ref: str) -> str:
     try:
-        return read_doc(snapshot, ref).text
+        return read_reply(read(snapshot, Address.parse(ref))).text
     except RequestError:
         return ""
 
 
-def _supports(read: str, hit: dict[str, str]) -> bool:
+def _supports(text: str, hit: dict[str, str]) -> bool:
     """Whether the ref reads back, under its URL, with all that the hit quoted."""
-    letters = loose_key(plain(read))
-    return read.startswith(hit["url"] or hit["ref"]) and all(
+    letters = loose_key(plain(text))
+    return text.startswith(hit["url"] or hit["ref"]) and all(
         loose_key(q) in letters for q in re.split("[\n…]", hit["excerpt"])
     )
 

@@ -9,7 +9,10 @@ from hypothesis import strategies as st
 from support.corpus import ACME
 from support.reading import parsed
 
+from anydocs.api.read import read
+from anydocs.api.search import search
 from anydocs.api.snapshot import Snapshot
+from anydocs.catalog.ref import Address
 from anydocs.catalog.spec_files import make_source
 from anydocs.clients import jsonc
 from anydocs.errors import IngestError, RequestError
@@ -19,10 +22,10 @@ from anydocs.index.writer import write_index
 from anydocs.ingest.exports import split_export
 from anydocs.ingest.html_content import read_html
 from anydocs.ingest.llms_txt import read_links
-from anydocs.replies.read import read_doc
-from anydocs.replies.search import search_docs
+from anydocs.replies.read import read_reply
+from anydocs.replies.search import search_reply
 from anydocs.search.grep import grep
-from anydocs.search.refs import ref_of
+from anydocs.search.refs import passage_ref
 from anydocs.text.passages import split_passages
 
 SYNTAX = [
@@ -149,19 +152,19 @@ def test_the_parts_of_a_read_add_up_and_every_ref_reads_back(tmp_path_factory, m
     with indexed(tmp_path_factory.mktemp("read") / "docs.db", {"a page": markdown}) as opened:
         snapshot, words, part = Snapshot.of([opened], None), [], 1
         while part:
-            details = read_doc(snapshot, "docs/a%20page", part=part).details()
+            details = read_reply(read(snapshot, Address.parse("docs/a%20page"), part=part)).details()
             words += marked(details["text"].partition("Sections (tokens):")[0])
             part = details["next_part"]
         assert list(dict.fromkeys(words)) == marked(markdown)  # only a table's header is ever repeated
         for place in opened.locate(range(opened.summary.passages)):
-            assert place.passage.text.strip() in read_doc(snapshot, ref_of("docs", place)).text
+            assert place.passage.text.strip() in read(snapshot, Address.parse(str(passage_ref("docs", place)))).text
 
 
 @given(soup | st.text())
 @settings(max_examples=300)
 def test_any_query_is_answered(index, query):
     try:
-        reply = search_docs(Snapshot.of([index], None), query).text
+        reply = search_reply(search(Snapshot.of([index], None), query)).text
     except RequestError as error:
         assert "empty" in str(error)
     else:
