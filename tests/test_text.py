@@ -2,7 +2,6 @@ import pytest
 from support.reading import parsed
 
 from anydocs.ingest.html_content import read_html
-from anydocs.ingest.text_formats import from_asciidoc, from_rst
 
 CLEAN = "---\ntitle: Guide\n---\n\nIntro.\n\n## Step one\n\n```sh\n# not a heading\n```\n"
 
@@ -59,13 +58,6 @@ def test_html_cells_and_powers_keep_their_meaning():
     assert parsed(read.markdown).text.split("\n")[4:6] == ["| x\\|y | 10^3 |", "| x\\|y | z |"]
 
 
-@pytest.mark.parametrize(
-    "markdown",
-    [
-        from_rst("=====\nGuide\n=====\n\nIntro.\n\nStep one\n~~~~~~~~\n\n.. code-block:: sh\n\n   # not a heading\n"),
-        from_asciidoc("= Guide\n\nIntro.\n\n== Step one\n\n[source,sh]\n----\n# not a heading\n----\n"),
-        CLEAN.replace("---\ntitle: Guide\n---", '+++\ntitle = "Guide"\n+++'),
-    ],
-)
-def test_other_text_formats_keep_their_headings_and_code(markdown):
-    assert parsed(markdown).text == parsed(CLEAN).text
+def test_toml_front_matter_reads_as_yaml_does():
+    toml = CLEAN.replace("---\ntitle: Guide\n---", '+++\ntitle = "Guide"\n+++')
+    assert parsed(toml).text == parsed(CLEAN).text

@@ -1,7 +1,5 @@
 """What every source's spec has. `strategies.py` adds each strategy's own keys, and `spec_files.py` reads the YAML."""
 
-from __future__ import annotations
-
 import math
 import re
 import unicodedata

@@ -4,7 +4,7 @@ import posixpath
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -18,11 +18,8 @@ from anydocs.ingest.formats.rst.detect import is_rst
 from anydocs.ingest.html_content import WebPage, read_html
 from anydocs.ingest.locations import MAX_PATH_CHARS
 from anydocs.ingest.outcomes import Failed, Gone, RawPage
-from anydocs.ingest.text_formats import from_asciidoc
 from anydocs.text.page import NO_VALIDATORS, Validators
 from anydocs.text.safe import printable
-
-_AS_MARKDOWN: dict[str, Callable[[str], str]] = {"asciidoc": from_asciidoc}
 
 
 class PageFile(NamedTuple):
@@ -61,8 +58,6 @@ def document_page(
         if is_html:
             page = read_html(text, file.url)
             content = read_as("markdown", RawFile(page.markdown))
-        elif format_name in _AS_MARKDOWN:
-            content = read_as("markdown", RawFile(_AS_MARKDOWN[format_name](text)))
         else:
             content = read_as(format_name, file)
         stated = content.fields.get("source_url", "")
