@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from anydocs.index.reader import Index, PassageRow
+from anydocs.index.reader import Index
+from anydocs.index.rows import PassageRow
 from anydocs.text.blocks import END_OF_TABS
 from anydocs.text.languages import PROGRAMMING, canonical
 

@@ -9,6 +9,9 @@ from anydocs.catalog.label import Label
 from anydocs.text.blocks import Block, Kind
 from anydocs.text.links import loose_key, make_ref, page_key, rewrite_links
 from anydocs.text.page import Page
+from anydocs.text.stored_links import ID_MARK, Names
+
+_ORIGIN_SEGMENTS = 3  # "https:", "" and the host
 
 
 @dataclass(slots=True)
@@ -20,17 +23,18 @@ class Inbound:
 
 
 class Crosslinks:
-    """Rewrites `pages` in place, so that a large source is never held twice."""
+    """Rewrites `pages` in place to the form that is stored, so that a large source is never held twice."""
 
     def __init__(self, source: Label, pages: list[Page], rewrite_url: Callable[[str], str]) -> None:
         self.inbound: defaultdict[tuple[str, str], Inbound] = defaultdict(Inbound)  # by path and anchor
         self._source = source
+        self._names = Names(source.id, source.root)
         self._pages = pages
         self._rewrite_url = rewrite_url
         self._by_ref = {make_ref(source.id, page.path): number for number, page in enumerate(pages)}
         self._by_address: dict[str, int] = {}
         self._anchors: dict[str, dict[str, str]] = {}
-        origin = "/".join(source.base_url.split("/")[:3])
+        origin = "/".join(source.base_url.split("/")[:_ORIGIN_SEGMENTS])
         for number, page in enumerate(pages):
             self._by_address.setdefault(_address(source.base_url + page.path), number)
         for number, page in enumerate(pages):
@@ -41,28 +45,35 @@ class Crosslinks:
             pages[number] = self._rewritten(page)
 
     def _rewritten(self, page: Page) -> Page:
-        """Doing this twice changes nothing, so a stored page can be indexed again."""
+        """A page that is read from an index comes out as it went in, so it can be indexed again."""
         linked: set[tuple[str, str]] = set()
 
         def rewrite(link: str, label: str) -> str:
             address, _, fragment = self._rewrite_url(link).partition("#")
             target = self._target(page, address) if address else page
             if target is None:
-                # A stored page may link to one that has since gone.
-                stale = self._source.base_url and link.startswith(f"{self._source.id}/")
-                return self._source.base_url + link.partition("/")[2] if stale else link
+                return self._outside(link)
             anchor = self._anchor(target, unquote(fragment))
-            for place in {(target.path, ""), (target.path, anchor)} if target is not page else ():
-                self.inbound[place].pages += place not in linked
-                self.inbound[place].labels.add(label)
-                linked.add(place)
-            return make_ref(self._source.id, target.path, anchor)
+            if target is not page:
+                for destination in ((target.path, ""), (target.path, anchor)):
+                    self.inbound[destination].labels.add(label)
+                    if destination not in linked:
+                        self.inbound[destination].pages += 1
+                        linked.add(destination)
+            return make_ref(ID_MARK, target.path, anchor)
 
         def with_refs(block: Block) -> Block:
             return block if block.kind is Kind.CODE else replace(block, text=rewrite_links(block.text, rewrite))
 
         sections = tuple(replace(section, blocks=tuple(map(with_refs, section.blocks))) for section in page.sections)
-        return replace(page, sections=sections)
+        return replace(page, url=self._names.relative(page.url), sections=sections)
+
+    def _outside(self, link: str) -> str:
+        """A link to no page of the source. A stored page may have a ref to one that has since gone."""
+        source_id, slash, rest = link.partition("/")
+        if slash and source_id == self._source.id:
+            return (self._source.base_url or f"{ID_MARK}/") + rest
+        return self._names.relative(link)
 
     def _target(self, page: Page, url: str) -> Page | None:
         number = self._by_ref[url] if url in self._by_ref else self._by_address.get(_address(url))
@@ -70,9 +81,8 @@ class Crosslinks:
             # A twin's relative links may be written for the page's own URL, which ends in a slash and so lies deeper.
             own, other = page.url.split("/")[:-1], url.split("/")
             shared = next((n for n, (a, b) in enumerate(zip(own, other, strict=False)) if a != b), 0)
-            number = (
-                self._by_address.get(_address("/".join(own[: shared + 1] + other[shared:]))) if shared > 2 else None
-            )
+            if shared >= _ORIGIN_SEGMENTS:
+                number = self._by_address.get(_address("/".join(own[: shared + 1] + other[shared:])))
         return None if number is None else self._pages[number]
 
     def _anchor(self, page: Page, fragment: str) -> str:

@@ -10,8 +10,8 @@ import numpy as np
 
 from anydocs.embedding import Embedder
 from anydocs.index.reader import Index
+from anydocs.index.rows import Introduction, PassageInContext
 from anydocs.index.vectors import Floats, Quantizer, Vectors
-from anydocs.text.links import plain
 
 _SAMPLE = 4000  # texts that decide the mean; the rest are quantized as they come, which bounds memory
 _BATCH = 256
@@ -20,15 +20,15 @@ _KEY_BYTES = 12
 
 
 def passage_input(title: str, trail: str, text: str) -> str:
-    """What the model is given for a passage."""
-    body = plain(text.partition("\n")[2] if text.startswith("#") else text)
+    """What the model is given for a passage, whose links are reduced to their labels."""
+    body = text.partition("\n")[2] if text.startswith("#") else text
     return " ".join(f"{title}{' > ' if trail else ''}{trail}: {body}".split())
 
 
-def page_input(title: str, description: str, introduction: str) -> str:
-    if description:
-        return f"{title}: {description}"
-    return passage_input(title, "", introduction)[:_INTRODUCTION_CHARS]
+def page_input(page: Introduction) -> str:
+    if page.description:
+        return f"{page.title}: {page.description}"
+    return passage_input(page.title, "", page.plain_text)[:_INTRODUCTION_CHARS]
 
 
 def embed_index(
@@ -77,12 +77,10 @@ def vector_arrays(index: Index, passages: Vectors, pages: Vectors, borrowed: Ite
 def model_inputs(index: Index) -> Iterator[str]:
     """One for each passage, and then one for each page."""
     yield from passage_inputs(index.passages_in_context())
-    for title, description, introduction in index.introductions():
-        yield page_input(title, description, introduction)
+    yield from map(page_input, index.introductions())
 
 
-def passage_inputs(passages: Iterable[tuple[str, str, str, str]]) -> Iterator[str]:
-    """Given each passage's page title, heading trail, text and variant."""
+def passage_inputs(passages: Iterable[PassageInContext]) -> Iterator[str]:
     latest = ""
     for title, trail, text, variant in passages:
         if not (variant and latest):  # the same example in another language means the same

@@ -9,10 +9,11 @@ import numpy as np
 from anydocs.index.connections import Database
 from anydocs.index.embed import model_inputs, page_input, passage_inputs, vector_arrays
 from anydocs.index.reader import Index
+from anydocs.index.rows import Introduction, PassageInContext
 from anydocs.index.summary import Summary
 from anydocs.index.vectors import Vectors
 from anydocs.text.editions import Edition, Editions
-from anydocs.text.format_1 import section_blocks
+from anydocs.text.format_1 import plain_markdown, section_blocks
 from anydocs.text.links import plain
 from anydocs.text.page import Page, Section, Validators
 
@@ -56,7 +57,12 @@ class OldIndex:
             select title, description, text from pages
             cross join passages on passages.id = first_passage order by pages.id
         """)
-        old_inputs = [*passage_inputs(old_passages), *(page_input(*row) for row in introductions)]
+        in_context = (
+            PassageInContext(title, trail, plain_markdown(text), variant)
+            for title, trail, text, variant in old_passages
+        )
+        pages = (Introduction(title, description, plain_markdown(text)) for title, description, text in introductions)
+        old_inputs = [*passage_inputs(in_context), *map(page_input, pages)]
         new_inputs = list(model_inputs(new))
         by_input = {text: number for number, text in enumerate(old_inputs[: len(old_passages)])}
         chosen = [by_input.get(text, nearest) for text, nearest in zip(new_inputs, self._nearest(new), strict=False)]

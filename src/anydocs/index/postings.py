@@ -3,46 +3,58 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from anydocs.index import schema
-from anydocs.text.definitions import defined_names
-from anydocs.text.links import plain
+from anydocs.text.definitions import names_defined_in
+from anydocs.text.layout import plain_text
 from anydocs.text.page import Page
 from anydocs.text.passages import Passage
 from anydocs.text.words import MAX_TERM_CHARS, terms, token_terms, tokens
 
 MIN_SPELLING_CHARS = 4
+_MOST_TERMS = np.iinfo(schema.PASSAGE_FACTS["terms"]).max
+_MOST_LINKS = np.iinfo(schema.PASSAGE_FACTS["links_in"]).max
+
+
+class PassageFacts(NamedTuple):
+    """A row of schema.PASSAGE_FACTS."""
+
+    terms: int
+    variant: bool
+    links_in: int
 
 
 class Postings:
     def __init__(self) -> None:
-        self.facts: list[tuple[int, bool, int]] = []  # as PASSAGE_FACTS has them
+        self.facts: list[PassageFacts] = []
         self._passages: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
         self._marks: defaultdict[str, bytearray] = defaultdict(bytearray)
         self._tokens: Counter[str] = Counter()
 
-    def add(self, passage: Passage, context: dict[str, int], called: str, links_in: int) -> None:
+    def add(self, passage: Passage, context: dict[str, int], link_text: str, links_in: int) -> None:
         """Passages come in the order of their ids. `context` holds the marks of their title and headings."""
-        text = plain(passage.text)
-        written = tokens(text)
+        written = tokens(plain_text(passage.parts))
         self._tokens.update(written)
         counts = Counter([term for token in written for term in token_terms(token)])
         marks = dict(context)
         for term, count in counts.items():
             marks[term] = marks.get(term, 0) | min(count, schema.COUNT_MASK)
-        for term in terms(" ".join(defined_names(text))):
+        for term in terms(" ".join(names_defined_in(passage.parts))):
             marks[term] = marks.get(term, 0) | schema.DEFINED
-        for term in terms(called):
+        for term in terms(link_text):
             marks[term] = marks.get(term, 0) | schema.IN_LINK_TEXT
-        for language in (*passage.languages, schema.ANY_CODE) if passage.languages else ():
-            marks[schema.code_term(language)] = 1
+        for language in passage.languages:
+            marks[schema.code_term(language)] = marks[schema.code_term(schema.ANY_CODE)] = 1
         number = len(self.facts)
         for term, mark in marks.items():
             self._passages[term].append(number)
             self._marks[term].append(mark)
-        self.facts.append((min(counts.total(), 0xFFFF), bool(passage.variant), min(links_in, 0xFF)))
+        self.facts.append(
+            PassageFacts(min(counts.total(), _MOST_TERMS), bool(passage.variant), min(links_in, _MOST_LINKS))
+        )
 
     def packed(self) -> Iterator[tuple[str, int, bytes]]:
         for term in sorted(self._passages):
@@ -65,13 +77,13 @@ class Postings:
 def context_marks(page: Page, trail: list[str]) -> dict[str, int]:
     """`trail` is the headings from the outermost down to the section's own."""
     file_name = page.path.removesuffix("/index").rpartition("/")[2].replace("-", " ")
-    places = (
+    sources = (
         (f"{page.title} {file_name}", schema.IN_TITLE),
         (" ".join(trail[:-1]), schema.IN_TRAIL),
         (trail[-1] if trail else page.title, schema.IN_HEADING),
     )
     marks: dict[str, int] = {}
-    for text, mark in places:
+    for text, mark in sources:
         for term in terms(text):
             marks[term] = marks.get(term, 0) | mark
     return marks

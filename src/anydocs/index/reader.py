@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,60 +17,19 @@ from anydocs.catalog.label import Label
 from anydocs.errors import AnydocsError, DamagedIndexError
 from anydocs.index import schema
 from anydocs.index.connections import Database, damaged
+from anydocs.index.rows import BlockRun, Introduction, LocatedPassage, PageRow, PassageInContext, PassageRow, SectionRow
 from anydocs.index.summary import FORMAT, Summary
 from anydocs.index.vectors import Floats, Ids, Vectors
-from anydocs.text.format_1 import section_blocks
+from anydocs.text.blocks import Kind
 from anydocs.text.links import page_key
 from anydocs.text.page import Page, Section, Validators
+from anydocs.text.stored_links import ID_MARK, ROOT_MARK, Names
 
 _BATCH = 2000  # rows read at a time by the methods that go through a whole table
+_FIRST_BATCH = 12
+_MAX_TRIGRAMS = 64  # of one string; more would hardly narrow the search
+_DEEPEST_HEADING = 6
 T = TypeVar("T")
-
-
-class PageRow(NamedTuple):
-    id: int
-    path: str
-    key: str
-    url: str
-    title: str
-    description: str
-    version: str
-    locale: str
-    size: int
-    etag: str
-    last_modified: str
-    first_section: int
-    end_section: int
-    first_passage: int
-    end_passage: int
-
-
-class SectionRow(NamedTuple):
-    id: int
-    page: int
-    level: int
-    heading: str
-    trail: str
-    anchor: str
-    aliases: str
-    size: int
-    first_passage: int
-    end_passage: int
-
-
-class PassageRow(NamedTuple):
-    id: int
-    section: int
-    text: str
-    opener: str
-    closer: str
-    variant: str
-
-
-class LocatedPassage(NamedTuple):
-    page: PageRow
-    section: SectionRow
-    passage: PassageRow
 
 
 class Index:
@@ -79,6 +38,9 @@ class Index:
     def __init__(self, file: Path, label: Label) -> None:
         self.file = file
         self.label = label
+        self._names = Names(label.id, label.root)
+        self._page_columns = _columns("pages", PageRow._fields, self._names)
+        self._section_columns = _columns("sections", SectionRow._fields, self._names)
         self._db = Database(file)
         try:
             self.summary = self._summary()
@@ -96,16 +58,18 @@ class Index:
     # Pages, sections and passages
 
     def page(self, number: int) -> PageRow:
-        return PageRow._make(self._rows("select * from pages where id = ?", number)[0])
+        return self._page(self._rows(f"select {self._page_columns} from pages where id = ?", number)[0])
 
     def page_at(self, path: str) -> PageRow | None:
         """By any spelling of its path; the exact one wins."""
-        rows = self._rows("select * from pages where key = ? order by path != ?", page_key(path), path)
-        return PageRow._make(rows[0]) if rows else None
+        sql = f"select {self._page_columns} from pages where key = ? order by path != ?"
+        rows = self._rows(sql, page_key(path), path)
+        return self._page(rows[0]) if rows else None
 
     def page_with_url(self, url: str) -> PageRow | None:
-        rows = self._rows("select * from pages where url = ? limit 1", url) if "://" in url else []
-        return PageRow._make(rows[0]) if rows else None
+        sql = f"select {self._page_columns} from pages where url in (?, ?) limit 1"
+        rows = self._rows(sql, url, self._names.relative(url)) if "://" in url else []
+        return self._page(rows[0]) if rows else None
 
     def pages_ending(self, key: str) -> list[int]:
         sql = "select id from pages indexed by pages_by_key where substr(key, -length(?1)) = ?1 order by id"
@@ -120,46 +84,80 @@ class Index:
         sql = "select title from json_each(?) wanted cross join pages on pages.id = wanted.value"
         return [title for (title,) in self._rows(sql, json.dumps(list(pages)))]
 
-    def sections(self, page: PageRow, *, deepest: int = 6, limit: int = -1) -> list[SectionRow]:
-        sql = "select * from sections where id >= ? and id < ? and level <= ? limit ?"
+    def sections(self, page: PageRow, *, deepest: int = _DEEPEST_HEADING, limit: int = -1) -> list[SectionRow]:
+        sql = f"select {self._section_columns} from sections where id >= ? and id < ? and level <= ? limit ?"
         return list(map(SectionRow._make, self._rows(sql, page.first_section, page.end_section, deepest, limit)))
 
     def section_at(self, page: PageRow, anchor: str) -> SectionRow | None:
-        sql = "select * from sections where id >= ? and id < ? and anchor = ? limit 1"
+        sql = f"select {self._section_columns} from sections where id >= ? and id < ? and anchor = ? limit 1"
         rows = self._rows(sql, page.first_section, page.end_section, anchor)
         return SectionRow._make(rows[0]) if rows else None
 
     def passages(self, start: int, end: int) -> Iterator[PassageRow]:
         """Read a few at a time, since most callers stop early."""
-        step = 12
+        step = _FIRST_BATCH
         while start < end:
             rows = self._rows("select * from passages where id >= ? and id < ?", start, min(end, start + step))
-            yield from map(PassageRow._make, rows)
+            yield from map(self._passage, rows)
             start, step = start + step, min(step * 2, _BATCH)
 
     def encoded_texts(self, start: int, end: int) -> list[bytes]:
         sql = "select cast(text as blob) from passages where id >= ? and id < ?"
-        return [text for (text,) in self._rows(sql, start, end)]
+        return [self._names.resolved_bytes(text) for (text,) in self._rows(sql, start, end)]
 
     def variants(self, start: int, end: int) -> set[str]:
         sql = "select distinct variant from passages where id >= ? and id < ? and variant != ''"
         return {variant for (variant,) in self._rows(sql, start, end)}
 
-    def texts_of(self, passages: Iterable[int]) -> list[str]:
-        sql = "select text from json_each(?) wanted cross join passages on passages.id = wanted.value"
-        return [text for (text,) in self._rows(sql, json.dumps(list(passages)))]
+    def plain_texts(self, passages: Iterable[int]) -> list[str]:
+        """With links reduced to their labels."""
+        sql = "select passages.* from json_each(?) wanted cross join passages on passages.id = wanted.value"
+        return [PassageRow._make(row).plain_text for row in self._rows(sql, json.dumps(list(passages)))]
 
     def locate(self, passages: Iterable[int]) -> list[LocatedPassage]:
-        sql = """
-            select pages.*, sections.*, passages.* from json_each(?) wanted
+        sql = f"""
+            select {self._page_columns}, {self._section_columns}, passages.* from json_each(?) wanted
             cross join passages on passages.id = wanted.value
             cross join sections on sections.id = passages.section
             cross join pages on pages.id = sections.page
         """
-        a = len(PageRow._fields)
-        b = a + len(SectionRow._fields)
-        rows = self._rows(sql, json.dumps(list(passages)))
-        return [LocatedPassage(PageRow._make(r[:a]), SectionRow._make(r[a:b]), PassageRow._make(r[b:])) for r in rows]
+        page_end = len(PageRow._fields)
+        section_end = page_end + len(SectionRow._fields)
+        return [
+            LocatedPassage(
+                self._page(row[:page_end]),
+                SectionRow._make(row[page_end:section_end]),
+                self._passage(row[section_end:]),
+            )
+            for row in self._rows(sql, json.dumps(list(passages)))
+        ]
+
+    # Blocks
+
+    def blocks_of(self, scope: PageRow | SectionRow) -> BlockRun:
+        """A section's include those of its subsections."""
+        return BlockRun.of(list(self.passages(scope.first_passage, scope.end_passage)))
+
+    def blocks_around(self, passage: PassageRow, *, reach: int = 1) -> BlockRun:
+        """The blocks of a passage and of `reach` passages on each side, within its section.
+
+        The run is widened until no block is cut, and back to the header of a table that it starts in.
+        """
+        before = self._neighbours(passage, -1, reach, _starts_midway)
+        after = self._neighbours(passage, 1, reach, _ends_midway)
+        return BlockRun.of([*reversed(before), passage, *after])
+
+    def _neighbours(
+        self, passage: PassageRow, step: int, reach: int, needs_next: Callable[[PassageRow], bool]
+    ) -> list[PassageRow]:
+        found: list[PassageRow] = []
+        while len(found) < reach or needs_next(passage):
+            rows = self._rows("select * from passages where id = ? and section = ?", passage.id + step, passage.section)
+            if not rows:
+                break
+            passage = self._passage(rows[0])
+            found.append(passage)
+        return found
 
     # Words
 
@@ -186,7 +184,10 @@ class Index:
     def runs_holding(self, words: Sequence[str]) -> set[int]:
         """The runs of passages that may hold all these folded strings, each a TRIGRAM_WORD."""
         trigrams = {word[n : n + 3] for word in words for n in range(len(word) - 2)}
-        query = " ".join(f'"{trigram}"' for trigram in sorted(trigrams)[:64])
+        query = " AND ".join(
+            f'("{trigram}" OR "{schema.HAS_MARKS}")' if self._names.may_add(trigram) else f'"{trigram}"'
+            for trigram in sorted(trigrams)[:_MAX_TRIGRAMS]
+        )
         return {run for (run,) in self._rows("select rowid from trigrams where trigrams match ?", query)}
 
     # Arrays
@@ -258,37 +259,43 @@ class Index:
     def load_pages(self) -> Iterator[Page]:
         return (self._loaded(self.page(number)) for number in range(self.summary.pages))
 
-    def passages_in_context(self) -> Iterator[tuple[str, str, str, str]]:
-        """Each passage's page title, heading trail, text and variant."""
+    def passages_in_context(self) -> Iterator[PassageInContext]:
         sql = """
-            select title, trail, text, variant from passages
+            select title, trail, passages.* from passages
             cross join sections on sections.id = section cross join pages on pages.id = page
             where passages.id >= ? and passages.id < ? order by passages.id
         """
         for start in range(0, self.summary.passages, _BATCH):
-            yield from self._rows(sql, start, start + _BATCH)
+            for title, trail, *row in self._rows(sql, start, start + _BATCH):
+                passage = PassageRow._make(row)
+                yield PassageInContext(title, trail, passage.plain_text, passage.variant)
 
-    def introductions(self) -> list[tuple[str, str, str]]:
-        """Each page's title, description and first passage."""
-        return self._rows(
-            "select title, description, text from pages cross join passages on passages.id = first_passage"
-            " order by pages.id"
-        )
+    def introductions(self) -> Iterator[Introduction]:
+        sql = """
+            select title, description, passages.* from pages
+            cross join passages on passages.id = first_passage order by pages.id
+        """
+        for title, description, *row in self._rows(sql):
+            yield Introduction(title, description, PassageRow._make(row).plain_text)
 
     def _loaded(self, page: PageRow) -> Page:
         by_section = groupby(self.passages(page.first_passage, page.end_passage), lambda passage: passage.section)
-        sections = tuple(
-            Section(
-                row.level,
-                row.heading,
-                row.anchor,
-                section_blocks("".join(p.text for p in passages)),
-                tuple(row.aliases.split()),
-            )
-            for row, (_, passages) in zip(self.sections(page), by_section, strict=True)
-        )
+        sections = []
+        for row, (_, passages) in zip(self.sections(page), by_section, strict=True):
+            blocks = tuple(BlockRun.of(list(passages)).blocks)
+            sections.append(Section(row.level, row.heading, row.anchor, blocks, tuple(row.aliases.split())))
         validators = Validators(page.etag, page.last_modified)
-        return Page(page.path, page.url, page.title, page.description, sections, validators)
+        return Page(page.path, page.url, page.title, page.description, tuple(sections), validators)
+
+    def _page(self, row: Sequence[Any]) -> PageRow:
+        page = PageRow._make(row)
+        return page._replace(url=self._names.resolved(page.url)) if ID_MARK in page.url else page
+
+    def _passage(self, row: Sequence[Any]) -> PassageRow:
+        number, section, text, opener, closer, variant, layout = row
+        if ID_MARK in text or ID_MARK in opener:
+            text, opener, layout = map(self._names.resolved, (text, opener, layout))
+        return PassageRow(number, section, text, opener, closer, variant, layout)
 
     def _summary(self) -> Summary:
         meta = dict(self._rows("select key, value from meta"))
@@ -316,3 +323,19 @@ class Index:
 
     def _damaged(self, cause: object) -> DamagedIndexError:
         return damaged(self.file, cause)
+
+
+def _columns(table: str, fields: Iterable[str], names: Names) -> str:
+    """The columns to select for a row. Its size is that of the text once resolved."""
+    id_growth = len(names.id) - len(ID_MARK)
+    root_growth = len(names.root.rstrip("/")) - len(ROOT_MARK)
+    size = f"size + {table}.id_marks * {id_growth} + {table}.root_marks * {root_growth}"
+    return ", ".join(f"{table}.{size if field == 'size' else field}" for field in fields)
+
+
+def _starts_midway(passage: PassageRow) -> bool:
+    return any(part.shape.continued or part.shape.kind is Kind.ROW for part in passage.parts[:1])
+
+
+def _ends_midway(passage: PassageRow) -> bool:
+    return any(part.shape.unfinished for part in passage.parts[-1:])

@@ -11,16 +11,20 @@ create table arrays (name text primary key, data blob);
 create table pages (
     id integer primary key, path text, key text, url text, title text, description text,
     version text, locale text, size integer, etag text, last_modified text,
-    first_section integer, end_section integer, first_passage integer, end_passage integer
+    first_section integer, end_section integer, first_passage integer, end_passage integer,
+    id_marks integer, root_marks integer
 );
 create index pages_by_key on pages (key);
--- end_passage and size include a section's subsections.
+-- The marks (text/stored_links.py) are counted so that a size can be given for the resolved text.
+-- end_passage, size and the marks include a section's subsections.
 create table sections (
     id integer primary key, page integer, level integer, heading text, trail text, anchor text, aliases text,
-    size integer, first_passage integer, end_passage integer
+    size integer, first_passage integer, end_passage integer, id_marks integer, root_marks integer
 );
--- In order, a page's passages are its text, which is stored nowhere else.
-create table passages (id integer primary key, section integer, text text, opener text, closer text, variant text);
+-- In order, a page's passages are its text, which is stored nowhere else. For `layout`, see text/layout.py.
+create table passages (
+    id integer primary key, section integer, text text, opener text, closer text, variant text, layout text
+);
 create table terms (term text primary key, passages integer, postings blob) without rowid;
 create table spellings (length integer primary key, words text);
 -- One row a run of passages: which runs can hold a given string.
@@ -30,6 +34,7 @@ create virtual table trigrams using fts5 (
 """
 RUN_LENGTH = 32
 TRIGRAM_WORD = re.compile(r"[\w./-]{3,}")  # only these go into the trigram table, so only these can be looked up
+HAS_MARKS = "###"  # stands in the trigram table for whatever the marks of a run will resolve to
 
 PASSAGE_FACTS = np.dtype([("terms", "<u2"), ("variant", "u1"), ("links_in", "u1")])
 PAGE_FACTS = np.dtype(
@@ -37,7 +42,7 @@ PAGE_FACTS = np.dtype(
         ("passages", "<u4"),
         ("family", "<u4"),
         ("links_in", "<u2"),
-        ("version", "<i2"),  # a place in the summary's versions, or -1
+        ("version", "<i2"),  # a position in the summary's versions, or -1
         ("locale", "<i2"),
         ("current", "?"),
         ("news", "?"),
@@ -45,8 +50,12 @@ PAGE_FACTS = np.dtype(
 )
 
 # A posting's byte: how often the term is in the passage's text, and where else it stands.
-# IN_LINK_TEXT is on a section's first passage, for the words of links to it; on a page's first, for its description too.
-COUNT_MASK, IN_LINK_TEXT, IN_TITLE, IN_HEADING, IN_TRAIL, DEFINED = 0x07, 0x08, 0x10, 0x20, 0x40, 0x80
+COUNT_MASK = 0x07
+IN_LINK_TEXT = 0x08  # on a section's first passage, for links to it; on a page's first, for its description too
+IN_TITLE = 0x10
+IN_HEADING = 0x20
+IN_TRAIL = 0x40
+DEFINED = 0x80
 ANY_CODE = "any"
 
 

@@ -4,9 +4,10 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,13 +16,17 @@ from anydocs.embedding import MODEL_ID, Embedder
 from anydocs.errors import IngestError
 from anydocs.index import schema
 from anydocs.index.content import Content
+from anydocs.index.crosslinks import Inbound
 from anydocs.index.embed import embed_index
 from anydocs.index.postings import Postings, context_marks
 from anydocs.index.reader import Index
 from anydocs.index.summary import FORMAT, Summary, indexer_id
 from anydocs.text.editions import is_news
+from anydocs.text.layout import pack_layout
 from anydocs.text.links import page_key
-from anydocs.text.passages import split_passages
+from anydocs.text.page import Page, Section
+from anydocs.text.passages import Passage, split_passages
+from anydocs.text.stored_links import ID_MARK, ROOT_MARK
 
 
 def write_index(
@@ -95,78 +100,151 @@ def _write_arrays(db: sqlite3.Connection, **arrays: bytes) -> None:
     db.executemany("insert into arrays values (?, ?)", arrays.items())
 
 
+class _Size(NamedTuple):
+    """Of stored text. The fields are columns."""
+
+    size: int
+    id_marks: int
+    root_marks: int
+
+
+@dataclass
+class _Outlined:
+    """A section with its position among the others of its page."""
+
+    section: Section
+    trail: list[str]  # the headings from the outermost down to its own
+    end: int  # the number of the first section after it that is not its subsection
+
+
 def _write_text(db: sqlite3.Connection, content: Content) -> int:
     """Returns the number of passages."""
     postings = Postings()
-    sizes = []
+    passage_counts = []
     first_section = 0
     for number, (page, edition) in enumerate(zip(content.pages, content.editions.pages, strict=True)):
         first_passage = len(postings.facts)
-        _write_sections(db, content, number, first_section, postings)
-        end_section = first_section + len(page.sections)
-        names = (page.path, page_key(page.path), page.url, page.title, page.description)
-        facts = (edition.version, edition.locale, len(page.text.encode()), *page.validators)
-        spans = (first_section, end_section, first_passage, len(postings.facts))
-        db.execute(f"insert into pages values (?{', ?' * 14})", (number, *names, *facts, *spans))
-        first_section = end_section
-        sizes.append(len(postings.facts) - first_passage)
+        size = _write_sections(db, content, number, first_section, postings)
+        _insert(
+            db,
+            "pages",
+            id=number,
+            path=page.path,
+            key=page_key(page.path),
+            url=page.url,
+            title=page.title,
+            description=page.description,
+            version=edition.version,
+            locale=edition.locale,
+            first_section=first_section,
+            end_section=first_section + len(page.sections),
+            first_passage=first_passage,
+            end_passage=len(postings.facts),
+            **page.validators._asdict(),
+            **size._asdict(),
+        )
+        first_section += len(page.sections)
+        passage_counts.append(len(postings.facts) - first_passage)
     db.executemany("insert into terms values (?, ?, ?)", postings.packed())
     db.executemany("insert into spellings values (?, ?)", postings.spellings())
-    _write_arrays(
-        db, passages=np.array(postings.facts, schema.PASSAGE_FACTS).tobytes(), pages=_page_facts(content, sizes)
-    )
+    passage_facts = np.array(postings.facts, schema.PASSAGE_FACTS).tobytes()
+    _write_arrays(db, passages=passage_facts, pages=_page_facts(content, passage_counts))
     return len(postings.facts)
 
 
-def _write_sections(db: sqlite3.Connection, content: Content, number: int, first: int, postings: Postings) -> None:
-    page = content.pages[number]
-    passages = [split_passages(section.text, content.passage_size) for section in page.sections]
+def _write_sections(
+    db: sqlite3.Connection, content: Content, page_id: int, first_section: int, postings: Postings
+) -> _Size:
+    """Returns the size of the page."""
+    page = content.pages[page_id]
+    passages = [split_passages(section.blocks, content.passage_size) for section in page.sections]
     starts = list(accumulate(map(len, passages), initial=len(postings.facts)))
-    offsets = list(accumulate((len(section.text.encode()) for section in page.sections), initial=0))
-    ends = [len(passages)] * len(passages)
-    ends[0] = 1  # the introduction is no section's parent
-    trails: list[list[str]] = [[]]
-    parents: list[int] = []
-    for place, section in enumerate(page.sections[1:], 1):
-        while parents and page.sections[parents[-1]].level >= section.level:
-            ends[parents.pop()] = place
-        parents.append(place)
-        trails.append([page.sections[parent].heading for parent in parents])
-    for place, (section, trail, end) in enumerate(zip(page.sections, trails, ends, strict=True)):
-        names = (section.heading, " > ".join(trail), section.anchor, " ".join(section.aliases))
-        spans = (offsets[end] - offsets[place], starts[place], starts[end])
-        db.execute(
-            f"insert into sections values (?{', ?' * 9})", (first + place, number, section.level, *names, *spans)
+    sizes = list(map(_size_of, passages))
+    for number, outlined in enumerate(_outline(page)):
+        section = outlined.section
+        _insert(
+            db,
+            "sections",
+            id=first_section + number,
+            page=page_id,
+            level=section.level,
+            heading=section.heading,
+            trail=" > ".join(outlined.trail),
+            anchor=section.anchor,
+            aliases=" ".join(section.aliases),
+            first_passage=starts[number],
+            end_passage=starts[outlined.end],
+            **_total(sizes[number : outlined.end])._asdict(),
         )
-        context = context_marks(page, trail)
-        inbound = content.inbound.get((page.path, section.anchor)) if section.anchor or not place else None
-        called = [*(inbound.labels if inbound else ()), "" if place else page.description]
-        for passage in passages[place]:
-            row = (len(postings.facts), first + place, passage.text, passage.opener, passage.closer, passage.variant)
-            db.execute("insert into passages values (?, ?, ?, ?, ?, ?)", row)
-            postings.add(passage, context, " ".join(called), inbound.pages if inbound and place else 0)
-            called = []
+        context = context_marks(page, outlined.trail)
+        is_introduction = number == 0
+        inbound = Inbound()
+        if section.anchor or is_introduction:
+            inbound = content.inbound.get((page.path, section.anchor), inbound)
+        link_text = " ".join([*inbound.labels, page.description if is_introduction else ""])
+        for passage in passages[number]:
+            _write_passage(db, len(postings.facts), first_section + number, passage)
+            postings.add(passage, context, link_text, 0 if is_introduction else inbound.pages)
+            link_text = ""
+    return _total(sizes)
 
 
-def _page_facts(content: Content, sizes: list[int]) -> bytes:
-    families: dict[str, int] = {}
-    versions, locales = (
-        {name: place for place, name in enumerate(names)}
-        for names in (content.editions.versions, content.editions.locales)
+def _write_passage(db: sqlite3.Connection, number: int, section_id: int, passage: Passage) -> None:
+    _insert(
+        db,
+        "passages",
+        id=number,
+        section=section_id,
+        text=passage.text,
+        opener=passage.opener,
+        closer=passage.closer,
+        variant=passage.variant,
+        layout=pack_layout(passage.parts),
     )
-    rows = [
-        (
-            size,
-            families.setdefault(edition.family, len(families)),
-            min(content.inbound[page.path, ""].pages, 0xFFFF),
-            versions.get(edition.version, -1),
-            locales.get(edition.locale, -1),
-            edition.current,
-            is_news(page.path) or is_news(page.title),
-        )
-        for page, size, edition in zip(content.pages, sizes, content.editions.pages, strict=True)
-    ]
-    return np.array(rows, schema.PAGE_FACTS).tobytes()
+
+
+def _insert(db: sqlite3.Connection, table: str, **row: object) -> None:
+    db.execute(f"insert into {table} ({', '.join(row)}) values ({', '.join('?' for _ in row)})", list(row.values()))
+
+
+def _outline(page: Page) -> list[_Outlined]:
+    outline = [_Outlined(page.sections[0], trail=[], end=1)]  # the introduction is no section's parent
+    parents: list[_Outlined] = []
+    for number, section in enumerate(page.sections[1:], 1):
+        while parents and parents[-1].section.level >= section.level:
+            parents.pop().end = number
+        trail = [*(parent.section.heading for parent in parents), section.heading]
+        outlined = _Outlined(section, trail, end=len(page.sections))
+        parents.append(outlined)
+        outline.append(outlined)
+    return outline
+
+
+def _size_of(passages: list[Passage]) -> _Size:
+    text = "".join(passage.text for passage in passages)
+    root_marks = text.count(ROOT_MARK)
+    return _Size(len(text.encode()), text.replace(ROOT_MARK, "").count(ID_MARK), root_marks)
+
+
+def _total(sizes: list[_Size]) -> _Size:
+    return _Size._make(map(sum, zip(*sizes, strict=True)))
+
+
+def _page_facts(content: Content, passage_counts: list[int]) -> bytes:
+    editions = content.editions
+    versions = {name: number for number, name in enumerate(editions.versions)}
+    locales = {name: number for number, name in enumerate(editions.locales)}
+    families: dict[str, int] = {}
+    facts = np.zeros(len(content.pages), schema.PAGE_FACTS)
+    most_links = np.iinfo(schema.PAGE_FACTS["links_in"]).max
+    facts["passages"] = passage_counts
+    facts["family"] = [families.setdefault(edition.family, len(families)) for edition in editions.pages]
+    facts["links_in"] = [min(content.inbound[page.path, ""].pages, most_links) for page in content.pages]
+    facts["version"] = [versions.get(edition.version, -1) for edition in editions.pages]
+    facts["locale"] = [locales.get(edition.locale, -1) for edition in editions.pages]
+    facts["current"] = [edition.current for edition in editions.pages]
+    facts["news"] = [is_news(page.path) or is_news(page.title) for page in content.pages]
+    return facts.tobytes()
 
 
 def _write_trigrams(db: sqlite3.Connection) -> None:
@@ -174,7 +252,10 @@ def _write_trigrams(db: sqlite3.Connection) -> None:
     passages = db.execute("select text from passages order by id")
     number = 0
     while run := passages.fetchmany(schema.RUN_LENGTH):
-        words = set(schema.TRIGRAM_WORD.findall(schema.folded("".join(text for (text,) in run))))
+        text = "".join(passage_text for (passage_text,) in run)
+        words = set(schema.TRIGRAM_WORD.findall(schema.folded(text)))
+        if ID_MARK in text:
+            words.add(schema.HAS_MARKS)
         db.execute("insert into trigrams (rowid, text) values (?, ?)", (number, "  ".join(sorted(words))))
         number += 1
     db.execute("insert into trigrams (trigrams) values ('optimize')")

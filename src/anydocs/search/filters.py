@@ -12,7 +12,7 @@ from anydocs.index.reader import Index
 from anydocs.index.summary import Summary
 from anydocs.search.query import Query
 from anydocs.text.languages import canonical
-from anydocs.text.links import loose_key, plain
+from anydocs.text.links import loose_key
 from anydocs.text.words import terms
 
 Mask = NDArray[np.bool_]
@@ -92,7 +92,7 @@ def holding_phrases(index: Index, phrases: tuple[str, ...], allowed: Mask | None
         re.compile(r"[\W_]*+".join(re.findall(r"[^\W_]+", phrase.lower()))) for phrase in phrases if loose_key(phrase)
     ]
     mask = np.zeros(index.summary.passages, np.bool_)
-    for number, text in zip(candidates, index.texts_of(candidates.tolist()), strict=True):
-        lowered = plain(text).lower()
+    for number, text in zip(candidates, index.plain_texts(candidates.tolist()), strict=True):
+        lowered = text.lower()
         mask[number] = all(pattern.search(lowered) for pattern in patterns)
     return mask

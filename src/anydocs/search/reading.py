@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from anydocs.index.reader import Index, LocatedPassage
+from anydocs.index.reader import Index
+from anydocs.index.rows import LocatedPassage
 from anydocs.index.schema import ANY_CODE
 from anydocs.search.matches import Matches
 from anydocs.search.query import Query
@@ -64,7 +65,7 @@ class Reader:
     def read(self, place: LocatedPassage, signals: PassageSignals) -> Hit:
         """Completes `signals`, which has what the index knows."""
         page, section, passage = place
-        units = split_units(passage.text, passage.opener, self._language)
+        units = split_units(passage.parts, self._language)
         texts = [_searchable(unit.text) for unit in units]
         context = _searchable(f"{page.title} {section.trail}")
         own = _searchable(section.heading) + b"".join(texts)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from anydocs.catalog.ref import Address, Ref
 from anydocs.errors import RequestError
-from anydocs.index.reader import Index, LocatedPassage, PageRow, SectionRow
+from anydocs.index.reader import Index
+from anydocs.index.rows import LocatedPassage, PageRow, SectionRow
 from anydocs.text.definitions import defined_names
 from anydocs.text.links import loose_key, page_key, plain
 from anydocs.text.words import is_identifier, tokens

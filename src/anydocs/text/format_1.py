@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from anydocs.text.blocks import END_OF_TABS, Block, Kind
+from anydocs.text.links import plain
 
 _FENCE_OR_RUN = re.compile(r"(?P<fence>`{3,})(?P<info>.*+)\n(?P<code>(?s:.*?))\n(?P=fence)$|(?:.++\n?)++", re.M)
 _HEADING = re.compile(r"(#{1,6})(?: (.*))?")
@@ -23,6 +24,11 @@ def section_blocks(text: str) -> tuple[Block, ...]:
         else:
             blocks += _prose_blocks(found[0].rstrip("\n").split("\n"))
     return tuple(blocks)
+
+
+def plain_markdown(text: str) -> str:
+    """Links outside code reduced to their labels."""
+    return _FENCE_OR_RUN.sub(lambda found: found[0] if found["fence"] else plain(found[0]), text)
 
 
 def _prose_blocks(lines: list[str]) -> Iterator[Block]:

@@ -18,6 +18,7 @@ _SPELLINGS = {
     "text": "txt plaintext plain",
 }
 _CANONICAL = {spelling: name for name, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+_LABEL_WORDS = 3
 
 # The same example is repeated in these; JSON after a program is its output, not a translation of it.
 PROGRAMMING = frozenset(
@@ -30,8 +31,13 @@ def canonical(name: str) -> str:
     return _CANONICAL.get(name, name)
 
 
+def code_language(name: str) -> str:
+    """That of a block of code, which is "text" if it names none."""
+    return canonical(name) or "text"
+
+
 def named_language(label: str) -> str:
     """The language that a tab's label names, as in "Python (async)" or "cURL"; empty if it names none."""
     words = label.strip("*: ").split()
-    name = canonical(words[0]) if 0 < len(words) <= 3 else ""
+    name = canonical(words[0]) if 0 < len(words) <= _LABEL_WORDS else ""
     return name if name in PROGRAMMING or label.strip("*: ").lower() == "curl" else ""

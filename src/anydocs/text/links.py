@@ -5,13 +5,12 @@ from collections.abc import Callable
 from urllib.parse import quote, unquote, urljoin
 
 _LINK_OR_CODE = re.compile(
-    r"^(`{3,}).*+\n(?s:.*?)^\1$|\[(?P<label>(?:[^\[\]\n]++|\n(?!\n)|\[[^\[\]\n]*+\]){0,20}+)\]\((?P<target>[^\s()]*+)\)"
-    r"|`[^`\n]++`",
-    re.M,
+    r"\[(?P<label>(?:[^\[\]\n]++|\n(?!\n)|\[[^\[\]\n]*+\]){0,20}+)\]\((?P<target>[^\s()]*+)\)|`[^`\n]++`"
 )
 _UNSAFE_IN_PATH = re.compile(r'[\s\x00-\x1f#%?()"]')
 _UNSAFE_IN_ANCHOR = re.compile(r'[\s\x00-\x1f%~()"]')
 _PAGE_SUFFIX = re.compile(r"(?:\.html?)?(?:\.mdx?(?:\.txt)?)?$", re.I)
+_SUFFIX_CHARS = 8  # a path with no dot this near its end has no suffix, and is spared the regex
 
 
 def absolute_url(target: str, page_url: str) -> str:
@@ -29,7 +28,7 @@ def absolute_url(target: str, page_url: str) -> str:
 
 
 def rewrite_links(text: str, rewrite: Callable[[str, str], str]) -> str:
-    """Replace the target of each link outside code, given that target and its label."""
+    """Replace the target of each link in inline Markdown, given that target and its label."""
     if "](" not in text:
         return text
     return _LINK_OR_CODE.sub(
@@ -38,7 +37,7 @@ def rewrite_links(text: str, rewrite: Callable[[str, str], str]) -> str:
 
 
 def plain(text: str) -> str:
-    """Links reduced to their labels."""
+    """Inline Markdown with its links reduced to their labels."""
     if "](" not in text:
         return text
     return _LINK_OR_CODE.sub(lambda m: m[0] if m["target"] is None else m["label"], text)
@@ -47,7 +46,7 @@ def plain(text: str) -> str:
 def page_key(path: str) -> str:
     """What the spellings of one page have in common: `a/b`, `A/b/`, `a/b.md`, `a/b/index.html.md`."""
     path = unquote(path.partition("?")[0]).strip("/").lower()
-    if "." in path[-8:]:
+    if "." in path[-_SUFFIX_CHARS:]:
         path = _PAGE_SUFFIX.sub("", path)
     return f"/{path}".removesuffix("/index")[1:]
 

@@ -1,107 +1,168 @@
-"""A section's clean text, cut into the passages that are ranked, quoted and stored. They add up to the section."""
+"""A section's blocks, cut into the passages that are ranked, quoted and stored. They add up to the section.
+
+A cut falls between blocks, and between the lines of a block only if it is longer than a passage.
+"""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
-from anydocs.text.blocks import END_OF_TABS
-from anydocs.text.languages import PROGRAMMING, canonical, named_language
+from anydocs.text.blocks import Block, Kind, markdown_pieces
+from anydocs.text.languages import code_language
+from anydocs.text.layout import BlockPart, make_part
 from anydocs.text.links import plain
+from anydocs.text.stored_links import shown_bytes
+from anydocs.text.variants import variant_languages
 
 PASSAGE_SIZE = 1000
 _MAX_BYTES = 3000  # links and wide characters count here, so that any passage fits in a reply
 _MAX_HEADER_CHARS = 400
-_BLOCK = re.compile(r"(?P<marker>`{3,})(?P<info>.*+)\n(?s:.*?)^(?P=marker)\n++|(?:.++\n)*+\n*+", re.M)
-_TAB = re.compile(r"\[tab: (.*)\]\n")
+_LEAD_IN_SHARE = 8  # less than an eighth of a passage is a heading or a lead-in, which says little alone
+_LINE = re.compile(r".*+\n|.++")
 
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    text: str
+    parts: tuple[BlockPart, ...]
     opener: str = ""  # the fence or table header to repeat when reading starts here
     closer: str = ""  # the fence to add when reading stops here
-    languages: tuple[str, ...] = ()  # of its code
     variant: str = ""  # the language of a tab that repeats an earlier example, which a read names but does not show
 
+    @property
+    def text(self) -> str:
+        return "".join(part.markdown for part in self.parts)
 
-def split_passages(text: str, size: int = PASSAGE_SIZE) -> list[Passage]:
-    passages: list[Passage] = []
-    length = 0
-    for piece in _pieces(_marked_variants(list(_blocks(text))), size):
-        piece_length = len(plain(piece.text))
-        last = passages[-1] if passages else None
-        if last and _joins(last, piece, length, piece_length, size):
-            languages = tuple(dict.fromkeys(last.languages + piece.languages))
-            passages[-1] = Passage(last.text + piece.text, last.opener, piece.closer, languages, last.variant)
-            length += piece_length
+    @property
+    def languages(self) -> set[str]:
+        return {code_language(part.shape.language) for part in self.parts if part.shape.kind is Kind.CODE}
+
+
+class _Slice(NamedTuple):
+    """A block, or some lines of one."""
+
+    number: int  # the block's
+    block: Block
+    markdown: str
+    text: str
+    variant: str
+    length: int  # as a reader sees it, without the targets of links
+    size: int  # in bytes
+    opener: str = ""
+    closer: str = ""
+    continued: bool = False
+    unfinished: bool = False
+
+
+def split_passages(blocks: Sequence[Block], size: int = PASSAGE_SIZE) -> list[Passage]:
+    """At least one, so that every section can be found."""
+    passages: list[list[_Slice]] = []
+    length = used_bytes = 0
+    for piece in _pieces(blocks, size):
+        if passages and piece[0].variant == passages[-1][0].variant and _joins(piece, length, used_bytes, size):
+            passages[-1] += piece
         else:
             passages.append(piece)
-            length = piece_length
-    return passages
+            length = used_bytes = 0
+        length += _length(piece)
+        used_bytes += _bytes(piece)
+    return list(map(_passage, passages)) or [Passage(())]
 
 
-def _joins(last: Passage, piece: Passage, length: int, piece_length: int, size: int) -> bool:
-    if last.variant != piece.variant or len(last.text.encode()) + len(piece.text.encode()) > _MAX_BYTES:
+def _joins(piece: list[_Slice], length: int, used_bytes: int, size: int) -> bool:
+    """Whether the piece goes into a passage that has this much already."""
+    if used_bytes + _bytes(piece) > _MAX_BYTES:
         return False
-    if length + piece_length <= size:
-        # A label belongs with what follows it.
-        return not (length > size // 2 and piece.text.startswith(("**", "[tab: ")))
-    return length < size // 8  # a heading or a lead-in says little alone
+    if length + _length(piece) > size:
+        return length < size // _LEAD_IN_SHARE
+    # A label belongs with what follows it, so late in a passage it starts the next.
+    is_label = piece[0].block.kind in (Kind.TAB, Kind.CALLOUT) or piece[0].markdown.startswith("**")
+    return not (is_label and length > size // 2)
 
 
-def _blocks(text: str) -> Iterator[Passage]:
-    for block in _BLOCK.finditer(text if text.endswith("\n") else text + "\n"):
-        if block["marker"]:
-            yield Passage(block[0], languages=(canonical(block["info"].partition(" ")[0]) or "text",))
-        elif block[0]:
-            yield Passage(block[0])
-
-
-def _marked_variants(blocks: list[Passage]) -> Iterator[Passage]:
-    """Marks every language but the first in a set of tabs, or in a run of fences with nothing between them."""
-    tabs_seen = False
-    tab = ""
-    run: list[str] = []
-    for number, block in enumerate(blocks):
-        variant = ""
-        if label := _TAB.match(block.text):
-            language = named_language(label[1])
-            tab, tabs_seen = language if tabs_seen else "", tabs_seen or bool(language)
-            run = []
-        elif block.text.startswith(END_OF_TABS):
-            tab, tabs_seen, run = "", False, []
-        else:
-            labels_next = len(block.text) < 30 and named_language(block.text.strip()) and number + 1 < len(blocks)
-            language = _example_language(blocks[number + 1] if labels_next else block, run)
-            variant = language if language and run and language != run[0] else ""
-            if not labels_next:
-                run = [*run[:2], language] if variant else [language] * bool(language)
-        yield replace(block, variant=tab or variant) if tab or variant else block
-
-
-def _example_language(block: Passage, run: list[str]) -> str:
-    language = block.languages[0] if block.languages else ""
-    if language == "shell":  # otherwise it installs or runs the example beside it
-        return language if len(run) > 1 or block.text.partition("\n")[2].startswith("curl ") else ""
-    return language if language in PROGRAMMING else ""
-
-
-def _pieces(blocks: Iterator[Passage], size: int) -> Iterator[Passage]:
-    """Whole blocks where they fit; else rows, list items or lines of code."""
-    for block in blocks:
-        if len(plain(block.text)) <= size and len(block.text.encode()) <= _MAX_BYTES:
-            yield block
+def _pieces(blocks: Sequence[Block], size: int) -> Iterator[list[_Slice]]:
+    """What is never cut: a whole list or table where it fits; else an item or a row; else a line."""
+    for run in _tight_runs(blocks):
+        if _fits(run, size):
+            yield run
             continue
-        lines = re.findall(r".*+\n", block.text.rstrip("\n") + "\n")
-        lines[-1] += "\n" * (len(block.text) - len(block.text.rstrip("\n")) - 1)
-        opener = closer = ""
-        if block.languages:
-            opener, closer = lines[0], lines[-1].rstrip("\n") + "\n"
-            lines[-2:] = ["".join(lines[-2:])]
-            lines[:2] = ["".join(lines[:2])]
-        elif len(lines) > 2 and lines[1].startswith("|-") and len(lines[0] + lines[1]) <= _MAX_HEADER_CHARS:
-            opener = lines[0] + lines[1]
-            lines[:3] = ["".join(lines[:3])]
-        for number, line in enumerate(lines):
-            last = number + 1 == len(lines)
-            yield Passage(line, opener if number else "", "" if last else closer, block.languages, block.variant)
+        first = run[0]
+        has_header = first.block.kind is Kind.TABLE_HEADER and len(first.markdown) <= _MAX_HEADER_CHARS
+        if has_header and len(run) > 1:
+            rows = [row._replace(opener=first.markdown) for row in run[1:]]
+            yield [first, rows[0]]
+            yield from ([row] for row in rows[1:])
+            continue
+        for whole in run:
+            slices = [whole] if _fits([whole], size) else _by_lines(whole)
+            yield from ([each] for each in slices)
+
+
+def _tight_runs(blocks: Sequence[Block]) -> Iterator[list[_Slice]]:
+    """Blocks with no empty line between them."""
+    run: list[_Slice] = []
+    rendered = zip(blocks, markdown_pieces(blocks), variant_languages(blocks), strict=True)
+    for number, (block, markdown, variant) in enumerate(rendered):
+        run.append(_slice(number, block, markdown, block.text, variant))
+        if markdown.endswith("\n\n"):
+            yield run
+            run = []
+    if run:
+        yield run
+
+
+def _by_lines(whole: _Slice) -> list[_Slice]:
+    """A fence stays with the line of code beside it."""
+    lines = _LINE.findall(whole.markdown)
+    text_lines = _LINE.findall(whole.text)
+    opener = closer = ""
+    if whole.block.kind is Kind.CODE:
+        opener = lines[0]
+        closer = whole.markdown.rstrip("\n").rpartition("\n")[2] + "\n"
+    first_text_line = 1 if opener else 0
+    cuts = range(1, min(len(text_lines), len(lines) - first_text_line))
+    markdowns = _cut(lines, [cut + first_text_line for cut in cuts])
+    slices = []
+    for number, (markdown, text) in enumerate(zip(markdowns, _cut(text_lines, cuts), strict=True)):
+        continued, unfinished = number > 0, number < len(cuts)
+        slices.append(
+            _slice(whole.number, whole.block, markdown, text, whole.variant)._replace(
+                opener=opener if continued else "",
+                closer=closer if unfinished else "",
+                continued=continued,
+                unfinished=unfinished,
+            )
+        )
+    return slices
+
+
+def _cut(lines: list[str], cuts: Sequence[int]) -> list[str]:
+    return ["".join(lines[start:end]) for start, end in pairwise([0, *cuts, len(lines)])]
+
+
+def _slice(number: int, block: Block, markdown: str, text: str, variant: str) -> _Slice:
+    length = len(markdown if block.kind is Kind.CODE else plain(markdown))
+    return _Slice(number, block, markdown, text, variant, length, shown_bytes(markdown))
+
+
+def _passage(slices: list[_Slice]) -> Passage:
+    parts = []
+    for _, group in groupby(slices, lambda each: each.number):
+        run = list(group)
+        markdown = "".join(each.markdown for each in run)
+        text = "".join(each.text for each in run)
+        parts.append(make_part(run[0].block, markdown, text, continued=run[0].continued, unfinished=run[-1].unfinished))
+    return Passage(tuple(parts), slices[0].opener, slices[-1].closer, slices[0].variant)
+
+
+def _fits(slices: list[_Slice], size: int) -> bool:
+    return _length(slices) <= size and _bytes(slices) <= _MAX_BYTES
+
+
+def _length(slices: list[_Slice]) -> int:
+    return sum(each.length for each in slices)
+
+
+def _bytes(slices: list[_Slice]) -> int:
+    return sum(each.size for each in slices)

@@ -1,15 +1,19 @@
 """A passage as the pieces that an excerpt may quote whole: sentences, rows and a few lines of code."""
 
 import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from anydocs.text.blocks import END_OF_TABS
-from anydocs.text.languages import canonical
+from anydocs.text.blocks import Kind
+from anydocs.text.languages import code_language
+from anydocs.text.layout import BlockPart
 from anydocs.text.links import plain
 
 _SENTENCE_END = re.compile(r"[.!?](?= ++[^a-z])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!^\d\.)(?<!^\d\d\.) ++|[。！？]")
-_OWN_LINE = re.compile(r" *(?:[-*+] |\d+\. |\||\*\*|>|\[tab: )")
+_SHORTEST_SENTENCE = 25  # a shorter one says little alone
+_STARTS_ANEW = re.compile(r"\n(?= *(?:\*\*|>))")  # within a block: a bold label, or a line of a quote
 _CODE_CHARS = 240
+_CODE_CHARS_AT_A_GAP = 80  # an empty line ends a unit sooner
 PROSE, ROW, CODE, HEADER = range(4)
 
 
@@ -20,47 +24,51 @@ class Unit(NamedTuple):
     opens: bool  # whether it is the first of them
 
 
-def split_units(text: str, opener: str = "", language: str = "") -> list[Unit]:
-    """Without the section's heading, link targets, fences and tables' rules. `opener` is the passage's.
+def split_units(parts: Iterable[BlockPart], language: str = "") -> list[Unit]:
+    """Without the section's heading, link targets, fences and tables' rules.
 
     With `language`, code in any other is left out.
     """
-    fence = opener[: len(opener) - len(opener.lstrip("`"))]
-    info = opener[len(fence) :]
-    lines: list[tuple[str, int]] = []
-    continues = False
-    for line in (text.partition("\n")[2] if text[0] == "#" and not fence else text).split("\n"):
-        if fence:
-            if line == fence:
-                fence, continues = "", False
-            elif language and (canonical(info.strip().partition(" ")[0]) or "text") != language:
-                continue
-            elif continues and len(lines[-1][0]) + len(line) < (_CODE_CHARS if line.strip() else _CODE_CHARS // 3):
-                lines[-1] = f"{lines[-1][0]}\n{line}", CODE
-            elif continues := bool(line.strip()):
-                lines.append((line, CODE))
-        elif line.startswith("```"):
-            info = line.lstrip("`")
-            fence, continues = line[: len(line) - len(info)], False
-        elif not line or line == END_OF_TABS:
-            continues = False
-        elif line.startswith("|-") and lines:
-            lines[-1] = lines[-1][0], HEADER
-        elif continues and not _OWN_LINE.match(line):
-            lines[-1] = f"{lines[-1][0]} {line}", PROSE
-        else:
-            continues = line[0] != "|"
-            lines.append((line, PROSE if continues else ROW))
     units = []
-    for number, (line, kind) in enumerate(lines):
-        if kind == CODE:
-            units.append(Unit(line.rstrip(), kind, number, True))
-            continue
-        shown = plain(line).strip().removeprefix("> ") if kind == PROSE else plain(line).strip("| ")
+    for number, (line, kind) in enumerate(_lines(parts, language)):
         start = 0
-        for stop in _SENTENCE_END.finditer(shown, 25):  # a shorter sentence says little alone
-            units.append(Unit(shown[start : stop.start() + 1], kind, number, not start))
-            start = stop.end()
-        if start < len(shown):
-            units.append(Unit(shown[start:], kind, number, not start))
+        if kind != CODE:
+            for stop in _SENTENCE_END.finditer(line, _SHORTEST_SENTENCE):
+                units.append(Unit(line[start : stop.start() + 1], kind, number, not start))
+                start = stop.end()
+        if start < len(line):
+            units.append(Unit(line[start:], kind, number, not start))
     return units
+
+
+def _lines(parts: Iterable[BlockPart], language: str) -> list[tuple[str, int]]:
+    """Each paragraph, row or few lines of code, with the kind of its units."""
+    lines = []
+    for number, part in enumerate(parts):
+        kind = part.shape.kind
+        if kind is Kind.CODE:
+            if not language or code_language(part.shape.language) == language:
+                lines += [(code, CODE) for code in _code_runs(part.text)]
+        elif kind is Kind.ROW:
+            lines.append((plain(part.markdown).strip("| \n"), ROW))
+        elif kind is Kind.TABLE_HEADER:
+            lines.append((plain(part.text).strip("| \n"), HEADER))
+        elif kind is not Kind.TABS_END and (number or kind is not Kind.HEADING):
+            prose = plain(part.markdown).strip()
+            for line in _STARTS_ANEW.split(prose) if "\n" in prose else (prose,):
+                lines.append((line.replace("\n", " ").strip().removeprefix("> "), PROSE))
+    return lines
+
+
+def _code_runs(code: str) -> Iterator[str]:
+    run = ""
+    for line in code.split("\n"):
+        is_empty = not line.strip()
+        if run and len(run) + len(line) < (_CODE_CHARS_AT_A_GAP if is_empty else _CODE_CHARS):
+            run = f"{run}\n{line}"
+            continue
+        if run:
+            yield run.rstrip()
+        run = "" if is_empty else line
+    if run:
+        yield run.rstrip()

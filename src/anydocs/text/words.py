@@ -22,7 +22,7 @@ _PIECE = rf"[^\W{_UNSPACED}]++"
 _TOKEN = re.compile(rf"[{_UNSPACED}]++|(?:(?<![\w-])(?:--?|[@./$]))?{_PIECE}(?:[-./:]{_PIECE})*+(?:\+\+|#(?!\w))?")
 _UNSPACED_RUN = re.compile(rf"[{_UNSPACED}]")
 _HUMPS = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+|[A-Z]|\d+")
-SETTINGS = (1, _TOKEN.pattern, _HUMPS.pattern, sorted(STOP_WORDS))  # part of an index's digest
+_MAX_HUMPS = 8  # a token with more is a hash or a key, and no name
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemming = threading.Lock()  # a Stemmer must not be used by two threads at once
 
@@ -42,13 +42,13 @@ def token_terms(token: str) -> tuple[str, ...]:
     if is_unspaced(token):  # with no spaces to split at, pairs of characters stand in for words
         return (*(token[n : n + 2] for n in range(len(token) - 1)), *token)
     if token.isalpha() and token[1:].islower():
-        return () if token.lower() in STOP_WORDS else (stem(token),)[: len(token) <= MAX_TERM_CHARS]
+        return () if token.lower() in STOP_WORDS or len(token) > MAX_TERM_CHARS else (stem(token),)
     words = re.findall(r"[^\W_]+", token)
     wholes = [token, token.lstrip("-./@$"), *re.split(r"[./:@$]", token)] if words != [token] else []
     found = [whole.lower() for whole in wholes if not whole.isalnum() and len(whole) > 1]
     for word in words:
         humps = _HUMPS.findall(word) if word.isascii() and len(word) <= MAX_TERM_CHARS else []
-        parts = [word, *humps] if 1 < len(humps) <= 8 else [word]
+        parts = [word, *humps] if 1 < len(humps) <= _MAX_HUMPS else [word]
         found += [stem(part) for part in parts if part.lower() not in STOP_WORDS or part == token.upper() != "I"]
     return tuple(dict.fromkeys(term for term in found if len(term) <= MAX_TERM_CHARS))
 
