@@ -114,7 +114,7 @@ def indexed(file, pages):
         prepare_content(source, [parsed(text, path=path) for path, text in pages.items()], vectors=False),
         embedder=None,
     )
-    return closing(Index(file))
+    return closing(Index(file, source.label))
 
 
 @pytest.fixture(scope="module")
@@ -127,7 +127,7 @@ def index(tmp_path_factory):
 
 @given(documents())
 def test_no_word_is_lost_between_a_page_and_its_passages(markdown):
-    passages = [passage for section in parsed(markdown).sections for passage in split_passages(section.text)]
+    passages = [passage for section in parsed(markdown).sections for passage in split_passages(section.blocks)]
     assert marked("".join(passage.text for passage in passages)) == marked(markdown)
     for passage in passages:
         assert len(re.findall("^```", passage.opener + passage.text + passage.closer, re.M)) % 2 == 0
@@ -137,7 +137,7 @@ def test_no_word_is_lost_between_a_page_and_its_passages(markdown):
 @settings(max_examples=400)
 def test_any_text_parses_and_its_passages_add_up(text):
     for section in parsed(text).sections:
-        assert "".join(passage.text for passage in split_passages(section.text)) == section.text
+        assert "".join(passage.text for passage in split_passages(section.blocks)) == section.text
     assert all(piece.markdown for piece in split_export(text))
     assert all(link.url for link in read_links(text, "https://site.example/"))
     try:

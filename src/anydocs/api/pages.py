@@ -11,7 +11,8 @@ from anydocs.api.results import Folder, Listing, Page, PageTitle
 from anydocs.api.snapshot import Snapshot
 from anydocs.catalog.ref import Ref
 from anydocs.errors import RequestError
-from anydocs.index.reader import Index, PageRow
+from anydocs.index.reader import Index
+from anydocs.index.rows import PageRow
 from anydocs.search.refs import nearest
 
 FLAT_PAGES = 100  # more than this are folded into their folders

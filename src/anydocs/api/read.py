@@ -11,7 +11,8 @@ from anydocs.api.snapshot import Snapshot
 from anydocs.api.spans import Part, parts
 from anydocs.catalog.ref import Address, Ref
 from anydocs.errors import RequestError
-from anydocs.index.reader import Index, PageRow, PassageRow, SectionRow
+from anydocs.index.reader import Index
+from anydocs.index.rows import PageRow, PassageRow, SectionRow
 from anydocs.search import refs
 from anydocs.search.matches import Matches
 from anydocs.search.query import checked, parse_query

@@ -1,17 +1,16 @@
 """A run of a page's passages, cut into parts that each fit a reply and stand alone as Markdown."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
 from anydocs.index.reader import Index
 from anydocs.index.rows import PassageRow
-from anydocs.text.blocks import END_OF_TABS
+from anydocs.text.blocks import END_OF_TABS, Kind
 from anydocs.text.languages import PROGRAMMING, canonical
+from anydocs.text.layout import by_block
 
 _HIDDEN_TAB_BYTES = 20  # its share of the line that names it
-_EXAMPLE = re.compile(r"^(?:\[tab: .*\]\n\n)?(`{3,})(?P<language>\S*).*\n(?s:.*?)^\1\n", re.M)
 
 
 @dataclass
@@ -35,13 +34,26 @@ class Part:
                 languages = list(dict.fromkeys(passage.variant for passage in run))
                 pieces.append(f'[Also in {", ".join(languages)}: read with query="{languages[0]}"]\n\n')
             else:
-                text = "".join([run[0].opener, *(passage.text for passage in run), run[-1].closer])
-                pieces.append(_EXAMPLE.sub(self._if_asked_for, text) if self.only else text)
+                text = self._only_asked_for(run) if self.only else "".join(passage.text for passage in run)
+                pieces.append(run[0].opener + text + run[-1].closer)
         return "".join(pieces).replace(f"{END_OF_TABS}\n\n[Also", "[Also").rstrip("\n")
 
-    def _if_asked_for(self, example: re.Match[str]) -> str:
-        language = canonical(example["language"])
-        return f"[Also in {language}]\n" if language in PROGRAMMING and language != self.language else example[0]
+    def _only_asked_for(self, run: list[PassageRow]) -> str:
+        """An example in another language is named instead, unless the run holds only a part of it."""
+        pieces: list[str] = []
+        previous_kind = None
+        for block_parts in by_block(part for passage in run for part in passage.parts):
+            shape = block_parts[0].shape
+            language = canonical(shape.language)
+            is_whole = not shape.continued and not block_parts[-1].shape.unfinished
+            if is_whole and language in PROGRAMMING and language != self.language:
+                if previous_kind is Kind.TAB:
+                    pieces.pop()
+                pieces.append(f"[Also in {language}]\n\n")
+            else:
+                pieces += [part.markdown for part in block_parts]
+            previous_kind = shape.kind
+        return "".join(pieces)
 
     def hides(self, passage: PassageRow) -> bool:
         return passage.variant not in ("", self.language)

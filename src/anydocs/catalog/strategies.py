@@ -3,13 +3,16 @@
 They stand apart from `ingest/strategies`, since a server loads every spec as it starts and may never fetch anything.
 """
 
+import os
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, model_validator
 
+from anydocs.catalog.label import Label
 from anydocs.catalog.spec import Source, SpecError, folder_of, is_web_url, savable_url
 from anydocs.net.url_secrets import VARIABLE
 
@@ -111,6 +114,14 @@ class CrawlSource(SiteSource):
 
 class FolderSource(FileSource):
     subfolder: str = ""
+
+    @property
+    def label(self) -> Label:
+        try:
+            root = Path(os.path.commonpath(map(os.path.realpath, self.watched_paths))).as_uri()
+        except ValueError:  # folders on two drives, or a path that no system takes: the build says so
+            root = ""
+        return replace(super().label, root=root)
 
     @property
     def watched_paths(self) -> tuple[Path, ...]:

@@ -9,7 +9,7 @@ from anydocs.catalog.label import Label
 from anydocs.text.blocks import Block, Kind
 from anydocs.text.links import loose_key, make_ref, page_key, rewrite_links
 from anydocs.text.page import Page
-from anydocs.text.stored_links import ID_MARK, Names
+from anydocs.text.stored_links import ID_MARK, relative_url
 
 _ORIGIN_SEGMENTS = 3  # "https:", "" and the host
 
@@ -28,7 +28,6 @@ class Crosslinks:
     def __init__(self, source: Label, pages: list[Page], rewrite_url: Callable[[str], str]) -> None:
         self.inbound: defaultdict[tuple[str, str], Inbound] = defaultdict(Inbound)  # by path and anchor
         self._source = source
-        self._names = Names(source.id, source.root)
         self._pages = pages
         self._rewrite_url = rewrite_url
         self._by_ref = {make_ref(source.id, page.path): number for number, page in enumerate(pages)}
@@ -66,14 +65,14 @@ class Crosslinks:
             return block if block.kind is Kind.CODE else replace(block, text=rewrite_links(block.text, rewrite))
 
         sections = tuple(replace(section, blocks=tuple(map(with_refs, section.blocks))) for section in page.sections)
-        return replace(page, url=self._names.relative(page.url), sections=sections)
+        return replace(page, url=relative_url(page.url, self._source.root), sections=sections)
 
     def _outside(self, link: str) -> str:
         """A link to no page of the source. A stored page may have a ref to one that has since gone."""
         source_id, slash, rest = link.partition("/")
         if slash and source_id == self._source.id:
             return (self._source.base_url or f"{ID_MARK}/") + rest
-        return self._names.relative(link)
+        return link
 
     def _target(self, page: Page, url: str) -> Page | None:
         number = self._by_ref[url] if url in self._by_ref else self._by_address.get(_address(url))

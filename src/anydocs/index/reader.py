@@ -23,7 +23,7 @@ from anydocs.index.vectors import Floats, Ids, Vectors
 from anydocs.text.blocks import Kind
 from anydocs.text.links import page_key
 from anydocs.text.page import Page, Section, Validators
-from anydocs.text.stored_links import ID_MARK, ROOT_MARK, Names
+from anydocs.text.stored_links import ID_MARK, may_come_from_id, relative_url, resolved_url
 
 _BATCH = 2000  # rows read at a time by the methods that go through a whole table
 _FIRST_BATCH = 12
@@ -38,9 +38,8 @@ class Index:
     def __init__(self, file: Path, label: Label) -> None:
         self.file = file
         self.label = label
-        self._names = Names(label.id, label.root)
-        self._page_columns = _columns("pages", PageRow._fields, self._names)
-        self._section_columns = _columns("sections", SectionRow._fields, self._names)
+        self._page_columns = _columns("pages", PageRow._fields, label.id)
+        self._section_columns = _columns("sections", SectionRow._fields, label.id)
         self._db = Database(file)
         try:
             self.summary = self._summary()
@@ -68,7 +67,7 @@ class Index:
 
     def page_with_url(self, url: str) -> PageRow | None:
         sql = f"select {self._page_columns} from pages where url in (?, ?) limit 1"
-        rows = self._rows(sql, url, self._names.relative(url)) if "://" in url else []
+        rows = self._rows(sql, url, relative_url(url, self.label.root)) if "://" in url else []
         return self._page(rows[0]) if rows else None
 
     def pages_ending(self, key: str) -> list[int]:
@@ -103,7 +102,8 @@ class Index:
 
     def encoded_texts(self, start: int, end: int) -> list[bytes]:
         sql = "select cast(text as blob) from passages where id >= ? and id < ?"
-        return [self._names.resolved_bytes(text) for (text,) in self._rows(sql, start, end)]
+        mark, source_id = ID_MARK.encode(), self.label.id.encode()
+        return [text.replace(mark, source_id) for (text,) in self._rows(sql, start, end)]
 
     def variants(self, start: int, end: int) -> set[str]:
         sql = "select distinct variant from passages where id >= ? and id < ? and variant != ''"
@@ -185,7 +185,7 @@ class Index:
         """The runs of passages that may hold all these folded strings, each a TRIGRAM_WORD."""
         trigrams = {word[n : n + 3] for word in words for n in range(len(word) - 2)}
         query = " AND ".join(
-            f'("{trigram}" OR "{schema.HAS_MARKS}")' if self._names.may_add(trigram) else f'"{trigram}"'
+            f'("{trigram}" OR "{schema.HAS_REFS}")' if may_come_from_id(trigram, self.label.id) else f'"{trigram}"'
             for trigram in sorted(trigrams)[:_MAX_TRIGRAMS]
         )
         return {run for (run,) in self._rows("select rowid from trigrams where trigrams match ?", query)}
@@ -289,12 +289,13 @@ class Index:
 
     def _page(self, row: Sequence[Any]) -> PageRow:
         page = PageRow._make(row)
-        return page._replace(url=self._names.resolved(page.url)) if ID_MARK in page.url else page
+        url = resolved_url(page.url, self.label.root)
+        return page if url == page.url else page._replace(url=url)
 
     def _passage(self, row: Sequence[Any]) -> PassageRow:
         number, section, text, opener, closer, variant, layout = row
         if ID_MARK in text or ID_MARK in opener:
-            text, opener, layout = map(self._names.resolved, (text, opener, layout))
+            text, opener, layout = (stored.replace(ID_MARK, self.label.id) for stored in (text, opener, layout))
         return PassageRow(number, section, text, opener, closer, variant, layout)
 
     def _summary(self) -> Summary:
@@ -325,11 +326,9 @@ class Index:
         return damaged(self.file, cause)
 
 
-def _columns(table: str, fields: Iterable[str], names: Names) -> str:
-    """The columns to select for a row. Its size is that of the text once resolved."""
-    id_growth = len(names.id) - len(ID_MARK)
-    root_growth = len(names.root.rstrip("/")) - len(ROOT_MARK)
-    size = f"size + {table}.id_marks * {id_growth} + {table}.root_marks * {root_growth}"
+def _columns(table: str, fields: Iterable[str], source_id: str) -> str:
+    """The columns to select for a row. Its size is that of the text with the id filled in."""
+    size = f"size + {table}.refs * {len(source_id) - len(ID_MARK)}"
     return ", ".join(f"{table}.{size if field == 'size' else field}" for field in fields)
 
 

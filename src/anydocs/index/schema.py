@@ -11,15 +11,14 @@ create table arrays (name text primary key, data blob);
 create table pages (
     id integer primary key, path text, key text, url text, title text, description text,
     version text, locale text, size integer, etag text, last_modified text,
-    first_section integer, end_section integer, first_passage integer, end_passage integer,
-    id_marks integer, root_marks integer
+    first_section integer, end_section integer, first_passage integer, end_passage integer, refs integer
 );
 create index pages_by_key on pages (key);
--- The marks (text/stored_links.py) are counted so that a size can be given for the resolved text.
--- end_passage, size and the marks include a section's subsections.
+-- `refs` counts the links that lack their id (text/stored_links.py), so that a size can be given with it.
+-- end_passage, size and refs include a section's subsections.
 create table sections (
     id integer primary key, page integer, level integer, heading text, trail text, anchor text, aliases text,
-    size integer, first_passage integer, end_passage integer, id_marks integer, root_marks integer
+    size integer, first_passage integer, end_passage integer, refs integer
 );
 -- In order, a page's passages are its text, which is stored nowhere else. For `layout`, see text/layout.py.
 create table passages (
@@ -34,7 +33,7 @@ create virtual table trigrams using fts5 (
 """
 RUN_LENGTH = 32
 TRIGRAM_WORD = re.compile(r"[\w./-]{3,}")  # only these go into the trigram table, so only these can be looked up
-HAS_MARKS = "###"  # stands in the trigram table for whatever the marks of a run will resolve to
+HAS_REFS = "###"  # stands in the trigram table for the id that the refs in a run lack
 
 PASSAGE_FACTS = np.dtype([("terms", "<u2"), ("variant", "u1"), ("links_in", "u1")])
 PAGE_FACTS = np.dtype(

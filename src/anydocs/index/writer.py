@@ -26,7 +26,7 @@ from anydocs.text.layout import pack_layout
 from anydocs.text.links import page_key
 from anydocs.text.page import Page, Section
 from anydocs.text.passages import Passage, split_passages
-from anydocs.text.stored_links import ID_MARK, ROOT_MARK
+from anydocs.text.stored_links import ID_MARK
 
 
 def write_index(
@@ -104,8 +104,7 @@ class _Size(NamedTuple):
     """Of stored text. The fields are columns."""
 
     size: int
-    id_marks: int
-    root_marks: int
+    refs: int
 
 
 @dataclass
@@ -222,8 +221,7 @@ def _outline(page: Page) -> list[_Outlined]:
 
 def _size_of(passages: list[Passage]) -> _Size:
     text = "".join(passage.text for passage in passages)
-    root_marks = text.count(ROOT_MARK)
-    return _Size(len(text.encode()), text.replace(ROOT_MARK, "").count(ID_MARK), root_marks)
+    return _Size(len(text.encode()), text.count(ID_MARK))
 
 
 def _total(sizes: list[_Size]) -> _Size:
@@ -255,7 +253,7 @@ def _write_trigrams(db: sqlite3.Connection) -> None:
         text = "".join(passage_text for (passage_text,) in run)
         words = set(schema.TRIGRAM_WORD.findall(schema.folded(text)))
         if ID_MARK in text:
-            words.add(schema.HAS_MARKS)
+            words.add(schema.HAS_REFS)
         db.execute("insert into trigrams (rowid, text) values (?, ?)", (number, "  ".join(sorted(words))))
         number += 1
     db.execute("insert into trigrams (trigrams) values ('optimize')")

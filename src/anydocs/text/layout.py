@@ -117,17 +117,21 @@ def unpack_layout(layout: str, markdown: str) -> list[BlockPart]:
     return parts
 
 
-def whole_blocks(parts: Iterable[BlockPart]) -> list[Block]:
-    """`parts` are those of passages in a row, of which the first does not start within a block."""
+def by_block(parts: Iterable[BlockPart]) -> list[list[BlockPart]]:
+    """`parts` are those of passages in a row."""
     groups: list[list[BlockPart]] = []
     for part in parts:
-        if part.shape.continued:
+        if part.shape.continued and groups:
             groups[-1].append(part)
         else:
             groups.append([part])
+    return groups
+
+
+def whole_blocks(parts: Iterable[BlockPart]) -> list[Block]:
     return [
         first.block if not rest else replace(first.block, text=first.text + "".join(part.text for part in rest))
-        for first, *rest in groups
+        for first, *rest in by_block(parts)
     ]
 
 
