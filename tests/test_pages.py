@@ -10,6 +10,9 @@ import tomllib
 import pytest
 from support.product import build, cli, cli_json, llms_site, numbered_pages, write_files, write_source
 
+from anydocs.catalog.spec_files import make_source
+from anydocs.ingest.outcomes import RawPage, Unchanged
+from anydocs.ingest.strategies import ingest
 from anydocs.settings import Settings
 from anydocs.sync.documents import store_document
 from anydocs.text.front_matter import split_front_matter
@@ -244,3 +247,39 @@ def test_a_title_keeps_toml_front_matter_intact(tmp_path, block):
     menu = {"menu": {"title": "Menu"}} if "menu" in block else {}
     assert tomllib.loads(stored.split("+++")[1]) == {"title": title, "source_url": url, "weight": 3} | menu
     assert split_front_matter(stored) == ({"title": title, "source_url": url}, "Body.")
+
+
+def test_a_crawl_removes_a_deleted_page_while_another_link_fails(serve, tmp_path):
+    site, rebuild = built_site(serve, tmp_path, "crawl")
+    site.routes["/"] = html("Home", "".join(f'<p><a href="/p{n}">Link {n}</a></p>' for n in range(18)))
+    site.routes["/p0"] = (403, {}, "no")
+    del site.routes["/p19"]
+    result = rebuild()
+    assert result.exit_code == 0 and "left out p19: HTTP 404" in result.output
+    assert "mark19x" not in text_of("p19", tmp_path)
+    assert "mark18x" in text_of("p18", tmp_path)  # the page that failed may link to it
+
+
+def test_an_edit_reads_one_file_of_a_folder_again(tmp_path):
+    source = make_source({"id": "d", "strategy": "folder", "entry": str(files(tmp_path, "a.md b.md"))}, where="")
+    settings = Settings.from_environ(os.environ)
+    known = {page.path: page.validators for page in ingest(source, {}, settings) if isinstance(page, RawPage)}
+    write_files(tmp_path, {"b.md": "# b.md\n\nNext."})
+    _, first, second = ingest(source, known, settings)
+    assert first == Unchanged("a")
+    assert second.document.blocks[-1].text == "Next."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "---\nkind: Service\nmetadata:\n  name: quokka\n---\nkind: Deployment",
+        'import Box from "./box";\nexport const App = () => <Box className="a"><div>b</div></Box>;',
+    ],
+)
+def test_given_text_stays_as_it_is(text):
+    folder = Settings.from_environ(os.environ).documents_dir / "d"
+    folder.mkdir(parents=True)
+    name, _ = store_document(folder, text, title="Snippet", url="")
+    assert add(folder).exit_code == 0
+    assert f"# Snippet\n\n{text}" in cli("read", f"d/{name}").output

@@ -31,14 +31,20 @@ def collect(
     """Raises IngestError when too many pages fail, or their number is not what the source expects."""
     previous = old.validators() if old else {}
     tally = _Tally(source, set(previous))
+    known = previous if conditional else {}
     done = 0
+
+    def previous_urls() -> list[str]:
+        return [page.url for page in old.load_pages()] if old else []
+
     try:
-        with closing(ingest(source, previous if conditional else {}, settings)) as outcomes:
+        with closing(ingest(source, known, settings, previous_urls=previous_urls)) as outcomes:
             for outcome in outcomes:
                 tally.add(outcome)
                 if source.knows_total:
                     tally.check_failures()
-                done += not isinstance(outcome, Listed | Notice)
+                if not isinstance(outcome, Listed | Notice):
+                    done += 1
                 watcher.step(source.id, "reading pages", done, tally.total)
         if old:
             tally.fail_hidden_pages(LastBuild(previous.keys(), old.load_page))

@@ -39,12 +39,21 @@ def documents(source: FileSource, names: Iterable[str]) -> list[PageFile]:
 
 
 def document_page(
-    source: FileSource, document: PageFile, data: bytes, *, own_url: str = "", validators: Validators = NO_VALIDATORS
+    source: FileSource,
+    document: PageFile,
+    data: bytes,
+    *,
+    own_url: str = "",
+    format_name: str = "",
+    validators: Validators = NO_VALIDATORS,
 ) -> RawPage | Gone | Failed:
-    """`own_url` is cited when neither the source nor the file gives a public address."""
+    """`own_url` is cited when neither the source nor the file gives a public address.
+
+    With no `format_name`, the file's suffix tells its format.
+    """
     name = quote(document.name, errors="surrogateescape")
     stem = posixpath.splitext(name)[0]
-    format_name = format_of(document.name) or "plain"
+    format_name = format_name or format_of(document.name) or "plain"
     address = source.base_url + name
     is_html = format_name == "html"
     try:

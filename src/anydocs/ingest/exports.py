@@ -10,6 +10,8 @@ from anydocs.ingest.llms_txt import read_links
 from anydocs.text.safe import unescaped
 
 _PREAMBLE_CHARS = 5000  # a style that first shows later than this is some page's content
+_MAX_ABOUT_CHARS = 1000  # a longer opening piece is a page
+_CLOSING_TAGS_CHARS = 100
 _URL = r"(?P<url>https?://\S++)[ \t]*+$"
 _URL_FIELD = re.compile(r"""^(?:url|source|source_url|canonical|[ ]+html):[ ]++["']?((?:https?://|/)[^\s"']*+)""", re.M)
 _FIELDS = r"(?P<fields>[\w-]++:.*+\n(?:(?:[\w-]++:|[ \t]|-[ ]).*+\n|\n){0,100}+)"
@@ -41,7 +43,7 @@ def split_export(text: str, delimiter: str = "") -> list[Piece]:
         if boundaries and boundaries[0].start < _PREAMBLE_CHARS and (len(boundaries) > 1 or boundaries[0].url):
             return _pieces(text, boundaries)
     pieces = _pieces(text, [_Boundary(offset, offset) for offset in sorted(prose) if text[offset] == "#"])
-    return [piece for piece in pieces if not _ABOUT_THE_EXPORT.match(piece.markdown) or len(piece.markdown) > 1000]
+    return [piece for piece in pieces if not _is_about_the_export(piece)]
 
 
 def is_export(text: str) -> bool:
@@ -50,12 +52,16 @@ def is_export(text: str) -> bool:
     return len(read_links(text, "")) * 2 < lines and len(split_export(text)) > 1
 
 
+def _is_about_the_export(piece: Piece) -> bool:
+    return len(piece.markdown) <= _MAX_ABOUT_CHARS and bool(_ABOUT_THE_EXPORT.match(piece.markdown))
+
+
 def _pieces(text: str, boundaries: list[_Boundary]) -> list[Piece]:
     pieces = []
     for here, following in pairwise([*boundaries, _Boundary(len(text), len(text))]):
         body = (here.opening + text[here.body : following.start]).strip("\n")
-        ending = re.sub(r"(?:</(?:page|docs?|project|\w+(?=>\s*</project))>\s*)+$", "", body[-100:])
-        pieces.append(Piece(here.url.strip(), body[:-100] + ending + "\n", here.title))
+        ending = re.sub(r"(?:</(?:page|docs?|project|\w+(?=>\s*</project))>\s*)+$", "", body[-_CLOSING_TAGS_CHARS:])
+        pieces.append(Piece(here.url.strip(), body[:-_CLOSING_TAGS_CHARS] + ending + "\n", here.title))
     return pieces
 
 

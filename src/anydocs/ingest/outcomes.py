@@ -1,6 +1,6 @@
 """What reading one listed page can come to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from anydocs.errors import IngestError
 from anydocs.ingest.formats.document import Document
@@ -42,6 +42,7 @@ class Gone:
 
     path: str
     reason: str
+    is_deleted: bool = field(default=False, kw_only=True)  # the site itself says so
 
 
 @dataclass(frozen=True, slots=True)

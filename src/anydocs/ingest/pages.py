@@ -21,6 +21,7 @@ from anydocs.text.page import NO_VALIDATORS, Validators
 PageOutcome = RawPage | Unchanged | Gone | Failed
 _TEXT_TYPES = ("text/markdown", "text/x-markdown", "text/mdx", "text/plain", "text/html", "application/xhtml+xml", "")
 _LOGIN = re.compile(r"""type=["']?password|<title>\s*+(?:log|sign)[ -]?(?:in|on)\b""", re.I)
+_MAX_ERROR_PAGE_CHARS = 1000
 _MISSING_PAGE = "anydocs-checks-for-a-missing-page"
 
 
@@ -42,7 +43,7 @@ def text_page(text: str) -> WebPage:
     opening = text.strip().partition("\n")[0].strip("# ").lower()
     if not opening:
         return WebPage(not_a_page="it is empty")
-    if len(text) < 1000 and opening in ("404", "404 not found", "not found", "page not found"):
+    if len(text) < _MAX_ERROR_PAGE_CHARS and opening in ("404", "404 not found", "not found", "page not found"):
         return WebPage(not_a_page="it is an error page")
     return WebPage(markdown=text)
 
@@ -84,7 +85,7 @@ class PageReader:
         validators = self._known.get(location.path, NO_VALIDATORS)
         fetched = self._fetcher.get_page(url, validators, accept=accept)
         if fetched.status in (404, 410):
-            return Gone(location.path, f"HTTP {fetched.status}"), []
+            return Gone(location.path, f"HTTP {fetched.status}", is_deleted=True), []
         if asks_to_log_in(url, fetched):
             return Failed(location.path, "it redirects to a login page"), []
         end = locate(self._source, fetched.url) if fetched.url != url else location

@@ -21,7 +21,7 @@ def style_scores(pages: Iterable[tuple[Page, Collection[str]]]) -> dict[str, int
     """For each style, how many of the anchors that it would give these pages are among their ids."""
     scores = dict.fromkeys(STYLES, 0)
     for page, ids in pages:
-        headings = [(section.level, section.text.partition("\n")[0].lstrip("# ")) for section in page.sections]
+        headings = [(section.level, section.blocks[0].text) for section in page.sections]
         for style in STYLES:
             scores[style] += sum(anchor in ids for anchor in page_anchors(headings, style)[1:] if anchor)
     return scores

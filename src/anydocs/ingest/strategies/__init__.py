@@ -1,6 +1,6 @@
 """One module a strategy. Each has `read(job)`, which yields outcomes and raises IngestError if the source is lost."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -24,6 +24,7 @@ class Job(Generic[Spec]):
     known: Mapping[str, Validators]  # by path: the pages that may be reported as unchanged
     fetcher: Fetcher
     settings: Settings
+    previous_urls: Callable[[], Iterable[str]] = tuple  # of the last build's pages
 
 
 def fetcher_for(source: Source, settings: Settings) -> Fetcher:
@@ -33,11 +34,17 @@ def fetcher_for(source: Source, settings: Settings) -> Fetcher:
     )
 
 
-def ingest(source: Source, known: Mapping[str, Validators], settings: Settings) -> Generator[Outcome]:
+def ingest(
+    source: Source,
+    known: Mapping[str, Validators],
+    settings: Settings,
+    *,
+    previous_urls: Callable[[], Iterable[str]] = tuple,
+) -> Generator[Outcome]:
     strategy = import_module(f"{__name__}.{source.reader}")
     with closing(fetcher_for(source, settings)) as fetcher:
         try:
-            with closing(strategy.read(Job(source, known, fetcher, settings))) as outcomes:
+            with closing(strategy.read(Job(source, known, fetcher, settings, previous_urls))) as outcomes:
                 yield from map(_without_secrets, outcomes)
         except IngestError as error:
             raise IngestError(redacted(fetcher.variables.hidden(str(error)))) from None

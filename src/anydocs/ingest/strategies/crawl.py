@@ -9,7 +9,7 @@ from anydocs.ingest import limits
 from anydocs.ingest.http import in_parallel
 from anydocs.ingest.llms_txt import Link
 from anydocs.ingest.locations import Location, locate
-from anydocs.ingest.outcomes import Failed, Listed, Notice, Outcome
+from anydocs.ingest.outcomes import Failed, Gone, Listed, Notice, Outcome, RawPage
 from anydocs.ingest.pages import PageReader
 from anydocs.ingest.strategies import Job
 
@@ -17,6 +17,7 @@ from anydocs.ingest.strategies import Job
 _NOT_DOCS = re.compile(
     r"(?:^|/)(?:_sources|_modules|_static|(?:genindex|py-modindex|search|print)\.html$)|(/[^/]+)\1\1"
 )
+_PREFER_HTML = "text/html, */*;q=0.5"
 
 
 def read(job: Job[CrawlSource]) -> Iterator[Outcome]:
@@ -27,14 +28,19 @@ def read(job: Job[CrawlSource]) -> Iterator[Outcome]:
     if not wave:
         raise IngestError(f"its entry is not a page below its base_url, {source.base_url}")
     seen = {location.key for location in wave}
+    any_failed = False
+    any_read = False
     while wave:
         yield Listed(len(seen))
         following: list[Location] = []
-        results = in_parallel(lambda location: reader.read(location, Link(""), accept="text/html, */*;q=0.5"), wave)
+        results = in_parallel(lambda location: reader.read(location, Link(""), accept=_PREFER_HTML), wave)
         for location, (outcome, links) in zip(wave, results, strict=True):
+            any_read = any_read or isinstance(outcome, RawPage)
             if isinstance(outcome, Failed):
+                any_failed = True
                 yield Notice(f"the links of {outcome.path} could not be followed", hides_pages=True)
-            if locate(source, location.listed) and locate(source, getattr(outcome, "url", location.listed)):
+            end_url = outcome.url if isinstance(outcome, RawPage) else location.listed
+            if locate(source, location.listed) and locate(source, end_url):
                 yield outcome
             for link in links:
                 found = locate(source, link.partition("?")[0])
@@ -43,3 +49,14 @@ def read(job: Job[CrawlSource]) -> Iterator[Outcome]:
                     following.append(found)
             limits.check_page_count(len(seen))
         wave = following
+    if any_failed and any_read:
+        yield from _deleted_pages(job, reader, seen)
+
+
+def _deleted_pages(job: Job[CrawlSource], reader: PageReader, seen: set[str]) -> Iterator[Gone]:
+    """A page that no link led to is kept while any page fails, as that one may link to it: unless it answers 404."""
+    previous = (locate(job.source, url) for url in job.previous_urls())
+    unseen = [location for location in previous if location and location.key not in seen]
+    for outcome, _ in in_parallel(lambda location: reader.read(location, Link(""), accept=_PREFER_HTML), unseen):
+        if isinstance(outcome, Gone) and outcome.is_deleted:
+            yield outcome

@@ -18,6 +18,8 @@ from anydocs.ingest.strategies import Job
 from anydocs.text.front_matter import split_front_matter
 from anydocs.text.links import slug
 
+_FEW_LINKS = 5  # a file with no more is not a listing, even if it holds little else
+
 
 @dataclass(frozen=True, slots=True)
 class ExportedPage:
@@ -40,7 +42,7 @@ def read(job: Job[ExportSource]) -> Iterator[Outcome]:
         if fetched.is_html:
             raise IngestError(f"{url} is a web page, not an export")
         pieces = split_export(fetched.text, job.source.delimiter)
-        if not job.source.delimiter and len(read_links(fetched.text, url)) > 5 and not is_export(fetched.text):
+        if not job.source.delimiter and len(read_links(fetched.text, url)) > _FEW_LINKS and not is_export(fetched.text):
             raise IngestError(f"{url} only lists pages, so its strategy is llms-txt")
         limits.check_page_count(len(pages) + len(pieces))
         for page in export_pages(job.source, pieces):

@@ -2,6 +2,7 @@
 
 # ruff: noqa: PTH110, PTH112, PTH113 - before Python 3.14, pathlib's checks raise for a folder that is closed to us
 
+import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -11,9 +12,12 @@ from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.documents import document_page, documents
 from anydocs.ingest.git_listing import has_git, is_repository, list_unignored, repository_around
-from anydocs.ingest.outcomes import Failed, Listed, Notice, Outcome
+from anydocs.ingest.outcomes import Failed, Listed, Notice, Outcome, Unchanged
 from anydocs.ingest.strategies import Job
 from anydocs.settings import Settings
+from anydocs.text.page import Validators
+
+_ETAG_CHARS = 24
 
 
 def read(job: Job[FolderSource]) -> Iterator[Outcome]:
@@ -22,7 +26,7 @@ def read(job: Job[FolderSource]) -> Iterator[Outcome]:
     unread: list[Notice] = []
     found = [file for root in roots for file in _wanted_files(root, unread, job.settings)]
     yield from unread
-    yield from read_files(job.source, Path(os.path.commonpath(roots)), found, cite_files=True)
+    yield from read_files(job, Path(os.path.commonpath(roots)), found, cite_files=True)
 
 
 def subfolder(source: FolderSource | GitSource, top: Path) -> Path:
@@ -32,9 +36,10 @@ def subfolder(source: FolderSource | GitSource, top: Path) -> Path:
     return root
 
 
-def read_files(source: FileSource, root: Path, files: Iterable[Path], *, cite_files: bool) -> Iterator[Outcome]:
-    found = documents(source, {file.relative_to(root).as_posix() for file in files})
+def read_files(job: Job[FileSource], root: Path, files: Iterable[Path], *, cite_files: bool) -> Iterator[Outcome]:
+    found = documents(job.source, {file.relative_to(root).as_posix() for file in files})
     yield Listed(len(found))
+    is_pasted = _is_ours(root, job.settings)
     for document in found:
         file = root / document.name
         try:
@@ -42,8 +47,14 @@ def read_files(source: FileSource, root: Path, files: Iterable[Path], *, cite_fi
                 data = stream.read(min(file.stat().st_size, limits.PAGE_BYTES) + 1)
         except OSError as error:
             yield Failed(document.path, error.strerror or str(error))
-        else:
-            yield document_page(source, document, data, own_url=file.as_uri() if cite_files else "")
+            continue
+        validators = _validators(document.name, data)
+        if job.known.get(document.path) == validators:
+            yield Unchanged(document.path)
+            continue
+        own_url = file.as_uri() if cite_files else ""
+        format_name = "pasted" if is_pasted and file.suffix == ".md" else ""
+        yield document_page(job.source, document, data, own_url=own_url, format_name=format_name, validators=validators)
 
 
 def files_below(root: Path, unread: list[Notice]) -> list[Path]:
@@ -51,8 +62,18 @@ def files_below(root: Path, unread: list[Notice]) -> list[Path]:
     return _readable(set(_walk(root, unread)))
 
 
+def _validators(name: str, data: bytes) -> Validators:
+    """By content and not by time, so that equal folders give equal indexes and no quick edit is missed."""
+    return Validators(etag=hashlib.sha256(os.fsencode(name) + b"\0" + data).hexdigest()[:_ETAG_CHARS])
+
+
+def _is_ours(root: Path, settings: Settings) -> bool:
+    """Whether the folder holds what was given to `ingest_doc`."""
+    return root.is_relative_to(settings.documents_dir.resolve())
+
+
 def _wanted_files(root: Path, unread: list[Notice], settings: Settings) -> list[Path]:
-    if root.is_relative_to((settings.data_dir / "documents").resolve()):  # ours: no rule was written with it in mind
+    if _is_ours(root, settings):  # no rule was written with it in mind
         return files_below(root, unread)
     if has_git(settings.environ):
         return _readable(set(_unignored(root, unread, settings.environ)))

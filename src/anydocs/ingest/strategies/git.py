@@ -36,14 +36,15 @@ def read(job: Job[GitSource]) -> Iterator[Outcome]:
         _git(job, folder, "checkout", "--quiet", "FETCH_HEAD")
         root = subfolder(job.source, Path(folder))
         # What is committed is not ignored, whatever .gitignore says.
-        yield from read_files(job.source, root, files_below(root, []), cite_files=False)
+        yield from read_files(job, root, files_below(root, []), cite_files=False)
 
 
 def _git(job: Job[GitSource], folder: str, *arguments: str) -> None:
     headers = header_values(job.source.headers, job.settings.environ)
     # By the environment, where other users cannot read a secret as they could an argument.
     config = [("http.extraHeader", f"{name}: {value}") for name, value in headers.items()]
-    config += [("http.followRedirects", "false")] * bool(headers)
+    if headers:  # git would send them to wherever it is redirected
+        config.append(("http.followRedirects", "false"))
     config += [(f"remote.{_REMOTE}.url", job.fetcher.variables.filled(job.source.entry[0]))]
     inherited = {
         k: v for k, v in job.settings.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")

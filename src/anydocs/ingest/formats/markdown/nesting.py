@@ -86,7 +86,7 @@ class BlockBuilder:
             indent = indent_of(line)
             if BREAK not in content:
                 self._add_line(content, indent)
-            elif content.startswith("|"):
+            elif content.startswith("|") or (self._in_table and "|" in content):
                 self._add_line(self._marks.flattened(content), indent)
             else:
                 for piece in content.split(BREAK):
@@ -194,9 +194,12 @@ class BlockBuilder:
         """Docusaurus' and VitePress' containers. One that is not known stays, and so does its closing line."""
         if not line.strip(":"):
             names = [container.name for container in self._containers if container.name.startswith(":::")]
-            if names:
-                self._close(names[-1])
-            return names[-1:] == [":::"]
+            if names[-1:] == [":::"]:
+                self._close(":::")
+            else:
+                self._add_text(line, indent, is_quoted=False)
+                self._close(":::unknown")
+            return True
         opener = _COLONS.fullmatch(line)
         if not opener:
             return False

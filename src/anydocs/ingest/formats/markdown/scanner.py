@@ -100,6 +100,8 @@ def _special(lines: list[str], start: int, unclosed: set[str], *, mdx: bool) -> 
     line = lines[start]
     if fence := _FENCE.match(line):
         return _fenced(lines, start, fence)
+    if line.startswith("<SYSTEM") and start > 0:
+        return None  # an export opens with such a banner; further down it is part of a prompt
     if (hidden := _HIDDEN.match(line)) and (mdx or not hidden[2]):
         return _hidden(lines, start, hidden, unclosed)
     if not mdx:
