@@ -35,7 +35,7 @@ def test_a_file_as_people_save_it_means_the_same(tmp_path, typed):
         (CLEAN + "expect_page: 3", "unknown key 'expect_page'. The nearest valid key is 'expect_pages'"),
         (CLEAN + "expect_pages: [9, 3]", r"\[fewest, most\]"),
         (CLEAN + "slug_style: mintlify", "the styles are github, collapse"),
-        (CLEAN + "delimiter: '^==='", "needs a group"),
+        (CLEAN + "delimiter: '^==='", r"needs a group \(\?P<path>\.\.\.\)"),
         (CLEAN + "title: Again", "'title' is given twice"),
         (CLEAN + "headers: {X-Key: plain}", "must name a variable"),
         (CLEAN.replace("id: demo", "id: ../x"), "lower-case letters"),

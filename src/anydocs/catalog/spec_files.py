@@ -1,6 +1,5 @@
 """A spec from its keys or its YAML, and the folders that hold such files."""
 
-import difflib
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -71,6 +70,8 @@ def make_source(keys: Mapping[str, Any], *, where: str) -> Source:
     """
     for key in keys:
         if key not in KEYS:
+            import difflib  # not as a server starts
+
             nearest = difflib.get_close_matches(key, KEYS, 1, 0)[0]
             raise ConfigError(f"{where}: unknown key {key!r}. The nearest valid key is {nearest!r}.")
     given = {key: value for key, value in keys.items() if value not in _EMPTY}
@@ -82,7 +83,7 @@ def make_source(keys: Mapping[str, Any], *, where: str) -> Source:
             _keys_of_strategies()(**others)
         return kind(**given)
     except ValidationError as error:
-        raise ConfigError(redacted(f"{where}: {'; '.join(map(_complaint, error.errors()))}.")) from None
+        raise ConfigError(f"{redacted(where)}: {'; '.join(map(_complaint, error.errors()))}.") from None
 
 
 def unused_keys(source: Source, keys: Mapping[str, Any]) -> list[str]:
@@ -125,7 +126,7 @@ def _keys_of_strategies() -> type[BaseModel]:
 def _complaint(error: Any) -> str:
     message: str = error["msg"].removeprefix("Value error, ")
     if isinstance(error.get("ctx", {}).get("error"), SpecError) or not error["loc"]:
-        return message
+        return redacted(message)
     key = error["loc"][0]
     if error["type"] == "missing":
         return f"the key `{key}` is missing"
