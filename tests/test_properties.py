@@ -1,6 +1,7 @@
 import json
 import re
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 import regex
@@ -107,6 +108,19 @@ def marked(text):
     return re.findall(r"w\d+x", text)
 
 
+class OneIndex(Snapshot):
+    """A scope of one open index, with no store behind it."""
+
+    def __init__(self, index):
+        self.index = index
+        self.sources = {index.label.id: SimpleNamespace(label=index.label)}
+        self.ready = frozenset(self.sources)
+        self.damaged = set()
+
+    def open_index(self, source_id):
+        return self.index
+
+
 def indexed(file, pages):
     source = make_source({"id": "docs", "strategy": "folder", "entry": "x"}, where="")
     write_index(
@@ -150,7 +164,7 @@ def test_any_text_parses_and_its_passages_add_up(text):
 @settings(max_examples=40)
 def test_the_parts_of_a_read_add_up_and_every_ref_reads_back(tmp_path_factory, markdown):
     with indexed(tmp_path_factory.mktemp("read") / "docs.db", {"a page": markdown}) as opened:
-        snapshot, words, part = Snapshot.of([opened], None), [], 1
+        snapshot, words, part = OneIndex(opened), [], 1
         while part:
             details = read_reply(read(snapshot, Address.parse("docs/a%20page"), part=part)).details()
             words += marked(details["text"].partition("Sections (tokens):")[0])
@@ -164,7 +178,7 @@ def test_the_parts_of_a_read_add_up_and_every_ref_reads_back(tmp_path_factory, m
 @settings(max_examples=300)
 def test_any_query_is_answered(index, query):
     try:
-        reply = search_reply(search(Snapshot.of([index], None), query)).text
+        reply = search_reply(search(OneIndex(index), query)).text
     except RequestError as error:
         assert "empty" in str(error)
     else:

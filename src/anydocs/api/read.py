@@ -18,9 +18,10 @@ from anydocs.search.matches import Matches
 from anydocs.search.query import checked, parse_query
 from anydocs.search.ranking import rank
 from anydocs.search.refs import SECTION_BYTES
-from anydocs.text.definitions import defines
+from anydocs.text.blocks import Kind
+from anydocs.text.definitions import mentions, names_defined_in
 from anydocs.text.languages import canonical
-from anydocs.text.links import plain, public_url
+from anydocs.text.links import public_url
 
 PAGE_BYTES = 7400  # one part of a page: about 2,000 tokens with its URL and ending
 _OUTLINE_HEADINGS = 70
@@ -179,14 +180,13 @@ def _text_of(passage: PassageRow) -> str:
 def _definition_in(passage: PassageRow, name: str) -> str:
     if name.lower() not in passage.text.lower():
         return ""
-    lines = passage.text.split("\n")
-    for number, line in enumerate(lines):
-        if not defines(plain(line), name):
-            continue
-        if not line.startswith("|"):
-            return _text_of(passage)
-        for rule in range(number, 0, -1):
-            if lines[rule].startswith("|-"):
-                return "\n".join([lines[rule - 1], lines[rule], line])
-        return passage.opener + line
+    header = passage.opener if passage.parts[0].shape.kind is Kind.ROW else ""
+    for part in passage.parts:
+        kind = part.shape.kind
+        if kind is Kind.TABLE_HEADER:
+            header = part.markdown
+        elif kind is not Kind.ROW:
+            header = ""
+        if any(mentions(defined, name) for defined in names_defined_in([part])):
+            return header + part.markdown.rstrip("\n") if kind is Kind.ROW else _text_of(passage)
     return ""

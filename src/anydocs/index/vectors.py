@@ -14,6 +14,9 @@ WORDS = DIMENSIONS // 64  # of 64 bits, in each of a row's two planes
 # The best four levels for a normal distribution (Lloyd-Max), in mean absolute deviations.
 _NEAR, _THRESHOLD, _FAR = 0.57, 1.23, 1.89
 _STEP = round((_FAR / _NEAR - 1) * 10)
+_PRIOR_TEXTS = 8  # counted as zero vectors, which draws the mean of a small sample towards the origin
+_BLOCK_ROWS = 8192
+_QUANTIZER_BYTES = 2 * DIMENSIONS * np.dtype("<f4").itemsize
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Quantizer:
     @classmethod
     def fitted(cls, sample: Floats) -> "Quantizer":
         # The mean of a handful of texts is those texts, and would leave the bits nothing to say.
-        mean = (sample.sum(axis=0) / (len(sample) + 8)).astype(np.float32)
+        mean = (sample.sum(axis=0) / (len(sample) + _PRIOR_TEXTS)).astype(np.float32)
         return cls(mean, np.abs(sample - mean).mean(axis=0).astype(np.float32))
 
     def bits(self, vectors: Floats) -> bytes:
@@ -46,7 +49,7 @@ class Vectors:
         """Raises ValueError if `data` is cut off."""
         mean, spread = np.frombuffer(data, "<f4", DIMENSIONS * 2).reshape(2, -1)
         return cls(
-            Quantizer(mean, spread), np.frombuffer(data, np.uint64, offset=DIMENSIONS * 8).reshape(-1, WORDS * 2)
+            Quantizer(mean, spread), np.frombuffer(data, np.uint64, offset=_QUANTIZER_BYTES).reshape(-1, WORDS * 2)
         )
 
     def to_bytes(self) -> bytes:
@@ -63,10 +66,10 @@ class Vectors:
         decisive = sizes > np.partition(sizes, DIMENSIONS // 2)[DIMENSIONS // 2]
         signs, mask = np.packbits([offsets > 0, decisive]).view(np.uint64).reshape(2, WORDS, 1)
         total = np.empty(len(self.rows), np.uint8)
-        for start in range(0, len(total), 8192):  # a block at a time stays in the processor's cache
-            differing = self._sign_columns[:, start : start + 8192] ^ signs
+        for start in range(0, len(total), _BLOCK_ROWS):  # a block at a time stays in the processor's cache
+            differing = self._sign_columns[:, start : start + _BLOCK_ROWS] ^ signs
             differing &= mask
-            np.add.reduce(np.bitwise_count(differing), axis=0, out=total[start : start + 8192])
+            np.add.reduce(np.bitwise_count(differing), axis=0, out=total[start : start + _BLOCK_ROWS])
         return total
 
     def best_cosine(self, query: Floats) -> float:

@@ -7,8 +7,8 @@ from anydocs.catalog.ref import Address, Ref
 from anydocs.errors import RequestError
 from anydocs.index.reader import Index
 from anydocs.index.rows import LocatedPassage, PageRow, SectionRow
-from anydocs.text.definitions import defined_names
-from anydocs.text.links import loose_key, page_key, plain
+from anydocs.text.definitions import names_defined_in
+from anydocs.text.links import loose_key, page_key
 from anydocs.text.words import is_identifier, tokens
 
 SECTION_BYTES = 2200  # the text that one read of a section shows: about 600 tokens with its URL and ending
@@ -80,8 +80,8 @@ def find_section(index: Index, page: PageRow, name: str) -> SectionRow | None:
 def no_such_section(index: Index, page: PageRow, name: str) -> RequestError:
     choices = {section.heading: section_ref(index.label.id, page, section) for section in index.sections(page)}
     if is_identifier(name):  # it may be a row's key
-        text = b"".join(index.encoded_texts(page.first_passage, page.end_passage)).decode()
-        keys = {key for opening in defined_names(plain(text)) for key in tokens(opening) if is_identifier(key)}
+        parts = (part for passage in index.passages(page.first_passage, page.end_passage) for part in passage.parts)
+        keys = {key for opening in names_defined_in(parts) for key in tokens(opening) if is_identifier(key)}
         choices |= {key: Ref(index.label.id, page.path, key) for key in sorted(keys)}
     lines = [f"{choices[choice]}  {choice}" for choice in nearest(name, list(choices))]
     return RequestError("\n".join([f"That page has no section {name[:200]!r}. The nearest:", *lines]))

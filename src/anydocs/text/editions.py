@@ -12,6 +12,8 @@ _LANGUAGES = frozenset(
 ALSO_WORDS = frozenset("bg ca cs da hr id it ms no pl sk sv ta uk".split())  # locales only beside a plainer one
 _UNRELEASED = ("draft", "next", "dev", "main", "master", "nightly", "canary", "beta", "unstable", "unreleased")
 _CURRENT = ("latest", "stable", "current")
+_LOCALE_DEPTH = 3  # how many folders down a locale or a version is looked for
+_VERSION_DEPTH = 6
 _NUMBERED = re.compile(
     r"\d{4}-\d\d-\d\d|(?:v|pre-|version-)\d{1,4}(?:\.(?:\d{1,4}|x)){0,2}|\d{1,4}(?:\.(?:\d{1,4}|x)){1,2}|\d\d?"
 )
@@ -66,7 +68,7 @@ def read_editions(paths: Sequence[str], *, version: str = "", locale: str = "", 
 def _split_locales(paths: Sequence[str]) -> tuple[list[str], list[str]]:
     """A folder such as `de` is a locale beside another one, or when it mirrors unmarked pages."""
     known = set(paths)
-    candidates = [_first(path, is_locale, depth=3) for path in paths]
+    candidates = [_first(path, is_locale, depth=_LOCALE_DEPTH) for path in paths]
     mirrored = Counter((head, name) for head, name, tail in filter(None, candidates) if _joined(head, tail) in known)
     sizes = Counter((head, name) for head, name, _ in filter(None, candidates))
     siblings = Counter(head for head, _ in sizes)
@@ -90,7 +92,7 @@ def _split_versions(
 ) -> tuple[list[tuple[str | None, str]], list[str], dict[str, set[str]]]:
     """A folder's children are versions when some page is repeated among them, or between them and the folder."""
     known = set(paths)
-    candidates = [None if is_news(path) else _first(f"{path}/", test, depth=6) for path in paths]
+    candidates = [None if is_news(path) else _first(f"{path}/", test, depth=_VERSION_DEPTH) for path in paths]
     names: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     for head, name, tail in filter(None, candidates):
         tail = tail.rstrip("/")
