@@ -68,7 +68,7 @@ def test_an_option_may_repeat_its_value_and_a_query_may_look_like_options():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no such limit")
 def test_there_may_be_more_sources_than_a_process_starts_with_files(tmp_path):
-    count = 44
+    count = 84
     pages = write_files(tmp_path / "pages", {"p.md": "# P\n\nA walrus."})
     for number in range(count):
         write_source(tmp_path / "sources", f"s{number}", strategy="folder", entry=str(pages))
@@ -79,8 +79,8 @@ def test_there_may_be_more_sources_than_a_process_starts_with_files(tmp_path):
         environ = os.environ | {"ANYDOCS_INDEX": str(tmp_path / "out")}
         return subprocess.run(command, env=environ, capture_output=True, text=True)
 
-    assert f'"total": {count}' in grep("-S -n 40").stdout
-    assert "limit on open files" in grep("-n 40").stderr
+    assert f'"total": {count}' in grep("-n 80").stdout
+    assert "Too many open files" in grep("-n 40").stderr
 
 
 def test_json_has_scores_and_page_metadata():

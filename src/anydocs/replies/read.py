@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Any
 
 from anydocs.replies.labels import edition_label, page_details, tokens_label
@@ -15,6 +16,7 @@ _URL_CHARS = 2000
 _OUTLINE_BYTES = 5000
 _HEADING_CHARS = 60
 _TOP_LEVEL = 2  # of an outline, as the page's title is level 1
+_CODE_OR_NOTE = re.compile(r"^(`{3,}).*+\n(?s:.*?)^\1$|^(?P<note>NOTE:)", re.M)
 
 
 def read_reply(reading: Reading) -> Reply:
@@ -35,7 +37,7 @@ def read_reply(reading: Reading) -> Reply:
 
 
 def _text(reading: Reading) -> list[Line]:
-    lines: list[Line] = [[Markdown(reading.text)]]
+    lines: list[Line] = [[_quoted(reading.text)]]
     if reading.next_part is None:
         return lines
     following = call("read_doc", path=str(reading.ref), part=reading.next_part, query=reading.language)
@@ -50,8 +52,15 @@ def _passages(reading: Reading) -> list[Line]:
     for passage in reading.passages or ():
         if lines:
             lines.append([])
-        lines += [["[", Name(str(passage.ref)), "]"], [Markdown(passage.text)]]
+        lines += [["[", Name(str(passage.ref)), "]"], [_quoted(passage.text)]]
     return lines
+
+
+def _quoted(text: str) -> Markdown:
+    """A page's own `NOTE:` is moved off the margin, where only ours stand. Code stays as it is."""
+    if "NOTE:" in text:
+        text = _CODE_OR_NOTE.sub(lambda found: f" {found[0]}" if found["note"] else found[0], text)
+    return Markdown(text)
 
 
 def _outline(headings: tuple[Heading, ...], *, is_cut: bool) -> list[Line]:
