@@ -8,12 +8,12 @@ from urllib.parse import urlsplit
 
 import httpx
 import pytest
-from support.reading import parsed
+from support.reading import page_of, parsed
 
 from anydocs.catalog.spec_files import make_source
 from anydocs.ingest.content import decode
 from anydocs.ingest.exports import is_export, split_export
-from anydocs.ingest.html_content import read_html
+from anydocs.ingest.formats.html.page import read_html
 from anydocs.ingest.http import Fetcher
 from anydocs.ingest.limits import unzipped
 from anydocs.ingest.listing import list_pages
@@ -111,9 +111,9 @@ def test_html(samples):
     for name, text, expected in samples("html"):
         read = read_html(text, "https://site.example/page")
         if expected["redirect"]:
-            assert (read.markdown, read.redirect) == ("", "https://site.example/immer/faq")
+            assert (read.document.blocks, read.redirect) == ([], "https://site.example/immer/faq")
             continue
-        page = parsed(read.markdown, title=read.title)
+        page = page_of(read.document)
         assert page.title == expected["title"], name
         found = [(loose_key(section.heading), section.anchor) for section in page.sections if section.anchor]
         assert found == [(loose_key(h["text"]), h["anchor"]) for h in expected["headings"] if h["anchor"]], name

@@ -212,7 +212,7 @@ def test_one_odd_page_fails_alone_and_is_named(serve, tmp_path, kind):
 def test_an_exception_in_the_html_reader_costs_one_page(serve, tmp_path, monkeypatch):
     site, rebuild = built_site(serve, tmp_path)
     site.routes["/p3"] = html("New", "<p>Other text.</p>")
-    monkeypatch.setattr("anydocs.ingest.html_content.to_markdown", lambda *_: {}["bug"])
+    monkeypatch.setattr("anydocs.ingest.formats.html.page.blocks_of", lambda *_: {}["bug"])
     result = rebuild()
     assert result.exit_code == 0 and "failed p3: KeyError" in result.output
     assert "mark3x" in text_of("p3", tmp_path)

@@ -21,7 +21,7 @@ from anydocs.index.content import prepare_content
 from anydocs.index.reader import Index
 from anydocs.index.writer import write_index
 from anydocs.ingest.exports import split_export
-from anydocs.ingest.html_content import read_html
+from anydocs.ingest.formats.html.page import read_html
 from anydocs.ingest.llms_txt import read_links
 from anydocs.replies.read import read_reply
 from anydocs.replies.search import search_reply
@@ -155,7 +155,7 @@ def test_any_text_parses_and_its_passages_add_up(text):
     assert all(piece.markdown for piece in split_export(text))
     assert all(link.url for link in read_links(text, "https://site.example/"))
     try:
-        assert isinstance(read_html(text, "https://site.example/").markdown, str)
+        assert isinstance(read_html(text, "https://site.example/").document.blocks, list)
     except IngestError as error:
         assert "limit" in str(error) or "deeply" in str(error)
 

@@ -11,11 +11,11 @@ from urllib.parse import quote
 from anydocs.catalog.spec import is_web_url
 from anydocs.catalog.strategies import FileSource
 from anydocs.ingest import limits
-from anydocs.ingest.content import decode
+from anydocs.ingest.content import decode, decoding_notes
 from anydocs.ingest.formats import SUFFIXES, format_of, read_as
 from anydocs.ingest.formats.document import RawFile
+from anydocs.ingest.formats.html.page import WebPage, read_html
 from anydocs.ingest.formats.rst.detect import is_rst
-from anydocs.ingest.html_content import WebPage, read_html
 from anydocs.ingest.locations import MAX_PATH_CHARS
 from anydocs.ingest.outcomes import Failed, Gone, RawPage
 from anydocs.text.page import NO_VALIDATORS, Validators
@@ -66,9 +66,10 @@ def document_page(
         page = WebPage()
         if is_html:
             page = read_html(text, file.url)
-            content = read_as("markdown", RawFile(page.markdown))
+            content = page.document
         else:
             content = read_as(format_name, file)
+        content.notes += decoding_notes(data, text)
         stated = content.fields.get("source_url", "")
         stated = stated if is_web_url(stated) else ""
     except Exception as error:
@@ -81,7 +82,7 @@ def document_page(
         url = source.base_url + (name if is_html else re.sub(r"(^|/)(?:_?index|README)$", r"\1", stem))
     else:
         url, address = (stated, stated) if stated else (own_url, address)
-    return RawPage(document.path, url, content, page.title, page.description, address, validators)
+    return RawPage(document.path, url, content, "", page.description, address, validators)
 
 
 def _path(name: str) -> str:

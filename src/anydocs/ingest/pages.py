@@ -4,24 +4,29 @@ import re
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 from anydocs.catalog.spec import Source
 from anydocs.catalog.strategies import ListedSource
 from anydocs.errors import IngestError
+from anydocs.ingest.content import decoding_notes
 from anydocs.ingest.formats import read_as
 from anydocs.ingest.formats.document import RawFile
-from anydocs.ingest.html_content import WebPage, read_html
-from anydocs.ingest.http import PREFER_MARKDOWN, Fetched, Fetcher, ForbiddenError
+from anydocs.ingest.formats.html.docsify import Docsify
+from anydocs.ingest.formats.html.page import WebPage, read_html
+from anydocs.ingest.http import PREFER_MARKDOWN, Fetched, Fetcher, ForbiddenError, origin_of
 from anydocs.ingest.llms_txt import Link
 from anydocs.ingest.locations import Location, locate, twins
 from anydocs.ingest.outcomes import Failed, Gone, RawPage, StandIn, Unchanged
 from anydocs.net.url_secrets import redacted, without_secrets
+from anydocs.text.blocks import Block, Kind, to_markdown
 from anydocs.text.page import NO_VALIDATORS, Validators
 
 PageOutcome = RawPage | Unchanged | Gone | Failed
 _TEXT_TYPES = ("text/markdown", "text/x-markdown", "text/mdx", "text/plain", "text/html", "application/xhtml+xml", "")
 _LOGIN = re.compile(r"""type=["']?password|<title>\s*+(?:log|sign)[ -]?(?:in|on)\b""", re.I)
 _MAX_ERROR_PAGE_CHARS = 1000
+MAX_REFRESHES = 3  # redirects by a meta tag in a row, as from the root to `latest` to a version
 _MISSING_PAGE = "anydocs-checks-for-a-missing-page"
 
 
@@ -32,20 +37,31 @@ def web_page(fetched: Fetched) -> WebPage:
         return WebPage(not_a_page=f"it is {fetched.media_type[:60]}")
     if fetched.is_html:
         return read_html(fetched.text, fetched.url)
-    return text_page(fetched.text)
+    return _text_page(fetched)
+
+
+def follow_refreshes(fetched: Fetched, fetcher: Fetcher) -> Fetched:
+    """Where redirects by a meta tag end. They are followed within one origin."""
+    for _ in range(MAX_REFRESHES):
+        target = web_page(fetched).redirect if fetched.status == 200 and fetched.is_html else ""
+        if not target.startswith(f"{origin_of(fetched.url)}/"):
+            break
+        fetched = fetcher.get_page(target)
+    return fetched
 
 
 def asks_to_log_in(url: str, fetched: Fetched) -> bool:
     return fetched.url != url and fetched.is_html and bool(_LOGIN.search(fetched.text))
 
 
-def text_page(text: str) -> WebPage:
+def _text_page(fetched: Fetched) -> WebPage:
+    text = fetched.text
     opening = text.strip().partition("\n")[0].strip("# ").lower()
     if not opening:
         return WebPage(not_a_page="it is empty")
     if len(text) < _MAX_ERROR_PAGE_CHARS and opening in ("404", "404 not found", "not found", "page not found"):
         return WebPage(not_a_page="it is an error page")
-    return WebPage(markdown=text)
+    return WebPage(read_as("markdown", RawFile(text, url=fetched.url)))
 
 
 class PageReader:
@@ -57,7 +73,8 @@ class PageReader:
         self._fetcher = fetcher
         self._known = known
         self._probing = threading.Lock()
-        self._catch_all: str | None = None
+        self._catch_all: list[Block] | None = None
+        self._docsify: Docsify | None = None  # once its shell has been read
 
     def read(self, location: Location, link: Link, *, accept: str = PREFER_MARKDOWN) -> tuple[PageOutcome, list[str]]:
         """What became of the page, and the URLs that it leads to. The outcome has the path where redirects end."""
@@ -81,7 +98,9 @@ class PageReader:
             return hidden[-1]
         return results[0] if location.is_twin else results[-1]
 
-    def _read(self, url: str, location: Location, link: Link, accept: str) -> tuple[PageOutcome, list[str]]:
+    def _read(
+        self, url: str, location: Location, link: Link, accept: str, refreshes: int = 0
+    ) -> tuple[PageOutcome, list[str]]:
         validators = self._known.get(location.path, NO_VALIDATORS)
         fetched = self._fetcher.get_page(url, validators, accept=accept)
         if fetched.status in (404, 410):
@@ -96,37 +115,52 @@ class PageReader:
         if fetched.status != 200:
             return Failed(location.path, f"HTTP {fetched.status}"), []
         page = web_page(fetched)
-        links = [page.redirect] if page.redirect else page.links
+        links = page.links
+        if page.redirect and refreshes < MAX_REFRESHES and (target := locate(self._source, page.redirect)):
+            outcome, links = self._read(target.listed, target, link, accept, refreshes + 1)
+            if isinstance(outcome, RawPage | Unchanged):
+                return outcome, links
+            return replace(outcome, path=location.path), links
+        docsify = self._docsify = page.docsify or self._docsify
+        if docsify and not fetched.is_html:
+            links = docsify.links(fetched.text, fetched.url)
+            if docsify.is_menu(fetched.url):
+                return Gone(location.path, "it is a menu"), links
         if page.is_login:
-            return StandIn(location.path, "it is a login form", page.markdown, is_login=True), links
+            return StandIn(location.path, "it is a login form", to_markdown(page.document.blocks), is_login=True), links
         if page.is_shell:
             return StandIn(location.path, page.not_a_page), links
         if page.not_a_page:
             return Gone(location.path, page.not_a_page), links
-        if fetched.is_html and end.key and page.markdown == self._page_for_any_url():
-            return StandIn(location.path, "the site gives this same page for any URL", page.markdown), []
+        if fetched.is_html and end.key and page.document.blocks == self._page_for_any_url():
+            return StandIn(
+                location.path, "the site gives this same page for any URL", to_markdown(page.document.blocks)
+            ), []
         path, cited = (
             (location.path, end.url if not end.is_twin else location.url) if end.key == location.key else end[:2]
         )
-        title, description = link.title or page.title, link.description or page.description
-        document = read_as("markdown", RawFile(page.markdown, url=fetched.url))
-        return RawPage(path, cited, document, title, description, fetched.url, fetched.validators), links
+        if docsify and not fetched.is_html:
+            cited = docsify.page_url(fetched.url)
+        page.document.notes += decoding_notes(fetched.body, fetched.text)
+        description = link.description or page.description
+        return RawPage(path, cited, page.document, link.title, description, fetched.url, fetched.validators), links
 
-    def _page_for_any_url(self) -> str:
+    def _page_for_any_url(self) -> list[Block]:
         with self._probing:
             if self._catch_all is None:
-                self._catch_all = ""
+                self._catch_all = []
                 with suppress(Exception):  # its oddities are not the fault of the page in hand
                     url = self._source.base_url + _MISSING_PAGE
                     fetched = self._fetcher.get_page(url)
-                    self._catch_all = web_page(fetched).markdown if (fetched.status, fetched.url) == (200, url) else ""
+                    if (fetched.status, fetched.url) == (200, url):
+                        self._catch_all = web_page(fetched).document.blocks
             return self._catch_all
 
 
 def read_public_page(url: str, fetcher: Fetcher) -> tuple[str, str]:
     """Where the URL ends, and its Markdown. A fetcher that was named no host reaches public addresses only."""
     try:
-        fetched = fetcher.get_page(url)
+        fetched = follow_refreshes(fetcher.get_page(url), fetcher)
         page = web_page(fetched) if fetched.status == 200 else WebPage(not_a_page=f"it answered HTTP {fetched.status}")
         if page.not_a_page:
             raise IngestError(page.not_a_page)
@@ -134,4 +168,12 @@ def read_public_page(url: str, fetcher: Fetcher) -> tuple[str, str]:
             raise IngestError("it is a login form")
     except IngestError as error:
         raise IngestError(f"{redacted(url)[:200]} cannot be ingested: {error}.") from error
-    return without_secrets(fetched.lasting_url), page.markdown
+    return without_secrets(fetched.lasting_url), _markdown_with_ids(page) if fetched.is_html else fetched.text
+
+
+def _markdown_with_ids(page: WebPage) -> str:
+    blocks = [
+        replace(block, text=f"{block.text} {{#{block.anchor}}}") if block.kind is Kind.HEADING else block
+        for block in page.document.blocks
+    ]
+    return to_markdown(blocks)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from anydocs.errors import IngestError
-from anydocs.ingest.html_content import element_ids
+from anydocs.ingest.formats.html.page import element_ids
 from anydocs.ingest.http import Fetcher
 from anydocs.text.anchors import STYLES, page_anchors
 from anydocs.text.page import Page

@@ -41,7 +41,7 @@ class Block:
 
 def table_row(cells: Iterable[str], *, header: bool = False, depth: int = 0) -> Block:
     """Each cell is inline Markdown."""
-    one_line_cells = (re.sub(r"(?<!\\)\|", r"\\|", " ".join(cell.split())) for cell in cells)
+    one_line_cells = (" ".join(cell.split()).replace("\\|", "|").replace("|", "\\|") for cell in cells)
     return Block(Kind.TABLE_HEADER if header else Kind.ROW, f"| {' | '.join(one_line_cells)} |", depth)
 
 

@@ -15,13 +15,13 @@ from anydocs.catalog.strategies import ExportSource
 from anydocs.errors import IngestError
 from anydocs.ingest.detect import traits
 from anydocs.ingest.exports import is_export, split_export
-from anydocs.ingest.html_content import site_name
+from anydocs.ingest.formats.html.page import site_name
 from anydocs.ingest.http import Fetched, Fetcher, origin_of
 from anydocs.ingest.listing import Listing, list_pages
 from anydocs.ingest.llms_txt import read_links, read_title
 from anydocs.ingest.locations import TWIN_SUFFIX, Location, locate
 from anydocs.ingest.outcomes import RawPage
-from anydocs.ingest.pages import asks_to_log_in, web_page
+from anydocs.ingest.pages import asks_to_log_in, follow_refreshes, web_page
 from anydocs.ingest.sitemap import is_sitemap
 from anydocs.ingest.strategies.export import export_pages
 from anydocs.net.url_secrets import VARIABLE
@@ -51,6 +51,11 @@ def detect_site(
         return keys
     if given.get("headers"):
         check_origin(url, fetched.url)
+    # As from `latest/` to a version. A page that leads further into its own folder stays the entry.
+    end = follow_refreshes(fetched, fetcher)
+    if end.status == 200 and not end.url.startswith(folder_of(fetched.url)):
+        remarks.append(f"It leads to {end.url}, which is read instead.")
+        url, fetched = end.url, end
     if keys := site.from_base(url, fetched):
         return keys
     status = f"It answered HTTP {fetched.status}, and there" if fetched.status != 200 else "There"
@@ -116,7 +121,7 @@ class _Site:
                 keys = self._from_listings(urljoin(base, "..")) or keys
         exports = [] if keys else list(self._exports(base))
         keys = keys or next(filter(None, (self.from_export(e, base, needs_urls=is_page) for e in exports)), None)
-        if not keys and page and (page.redirect or not page.not_a_page):
+        if not keys and page and (page.is_signpost or not page.not_a_page):
             source = self._source("crawl", [fetched.url], base)
             linked = [location.path for link in page.links if (location := locate(source, link))]
             entry = self._entry(fetched) if locate(source, self._entry(fetched)) else fetched.url

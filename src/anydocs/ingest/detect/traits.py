@@ -41,7 +41,7 @@ def page_suffix(fetcher: Fetcher, pages: Sequence[Location]) -> dict[str, Any]:
         for url in urls:
             with suppress(Exception):  # the build names a page that cannot be read
                 fetched = fetcher.get_page(url)
-                if fetched.status == 200 and not fetched.is_html and web_page(fetched).markdown:
+                if fetched.status == 200 and not fetched.is_html and not web_page(fetched).not_a_page:
                     return True
         return False
 

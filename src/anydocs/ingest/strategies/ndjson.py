@@ -13,7 +13,7 @@ from anydocs.ingest import limits
 from anydocs.ingest.content import decode, is_html
 from anydocs.ingest.formats import read_as
 from anydocs.ingest.formats.document import RawFile
-from anydocs.ingest.html_content import read_html
+from anydocs.ingest.formats.html.page import read_html
 from anydocs.ingest.http import Fetcher
 from anydocs.ingest.locations import MAX_PATH_CHARS, locate
 from anydocs.ingest.outcomes import Failed, Gone, Listed, Notice, Outcome, RawPage
@@ -104,9 +104,10 @@ def _page(source: FeedSource, record: Any) -> RawPage | Gone | Failed | None:
         page = read_html(text, url)
         if page.not_a_page:
             return Gone(path, page.not_a_page)
-        text = page.markdown
-    try:
-        document = read_as("markdown", RawFile(text, url=url))
-    except Exception as error:
-        return Failed.because(path, error)
+        document = page.document
+    else:
+        try:
+            document = read_as("markdown", RawFile(text, url=url))
+        except Exception as error:
+            return Failed.because(path, error)
     return RawPage(path, "".join(url.split()) if is_web_url(url) else "", document, title, description)

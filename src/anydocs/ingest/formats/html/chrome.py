@@ -140,12 +140,12 @@ def _is_navigation(element: Element) -> bool:
     links = sum(1 for link in element.iter("a") if link.get("href"))
     if not links and not is_declared:
         return False
-    prose = _text_outside_controls(element)
+    prose = text_outside_controls(element)
     is_brief = len(re.findall(r"\w+", prose)) <= _MENU_LABEL_WORDS + links
     return is_brief and (is_declared or not _SENTENCE_END.search(prose))
 
 
-def _text_outside_controls(element: Element) -> str:
+def text_outside_controls(element: Element) -> str:
     texts = []
     walker = etree.iterwalk(element, events=("start",))
     for _, inner in walker:

@@ -2,15 +2,16 @@
 
 import re
 
-from anydocs.ingest.formats.html.tree import HEADINGS, Element, classes_of, visible
+from anydocs.ingest.formats.html.tree import HEADINGS, Element, classes_of
 
+_NOT_IN_A_REF = frozenset(" {}")
 _CODE_OR_MARKUP = re.compile(r"(?P<code>``.*?``|`[^`]*+`)|(?<!\S)(?=[^\s`]*?(?:<[\w/]|\*|(?<![^\W_])_))[^\s`]++")
 
 
 def own_id(element: Element) -> str:
     """Empty for none, and for one that no ref could hold."""
     found = element.get("id") or (element.get("name") if element.tag == "a" else "") or ""
-    return found if found and found == visible(found) and not re.search(r"[\s{}]", found) else ""
+    return found if found.isprintable() and _NOT_IN_A_REF.isdisjoint(found) else ""
 
 
 def heading_anchor(heading: Element) -> str:
@@ -32,6 +33,8 @@ def heading_anchor(heading: Element) -> str:
 
 def literal_heading(text: str) -> str:
     """A heading's words are later read as Markdown, so `List<T>` and `__init__` are made code."""
+    if not re.search(r"[<*_]", text):
+        return text
     return _CODE_OR_MARKUP.sub(lambda found: found["code"] or f"`{found[0]}`", text)
 
 

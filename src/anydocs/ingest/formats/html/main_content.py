@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from anydocs.ingest.formats.html.chrome import drop_controls, drop_navigation, drop_site_frame
-from anydocs.ingest.formats.html.tree import Element, holds, is_inside, text_of
+from anydocs.ingest.formats.html.chrome import drop_controls, drop_navigation, drop_site_frame, text_outside_controls
+from anydocs.ingest.formats.html.tree import HEADINGS, Element, holds, is_inside, text_of
 
 _LANDMARKS = ("//@role[.='main']/..", "//main", "//@id[.='content' or .='main-content' or .='main']/..")
 _PROSE_TAGS = ("p", "pre", "td", "dd")
@@ -55,12 +55,19 @@ def _lone_article(content: Element) -> Element:
         return content
     branch = article
     while branch is not content and (parent := branch.getparent()) is not None:
-        for sibling in parent:
-            written = sibling.iter(*_PROSE_TAGS, "li", "h1", "h2", "h3", "article", "aside", "section")
-            if sibling is not branch and any(text_of(element).strip() for element in written):
-                return content
+        has_loose_text = (parent.text or "").strip() or any((sibling.tail or "").strip() for sibling in parent)
+        if has_loose_text or any(_is_written(sibling) for sibling in parent if sibling is not branch):
+            return content
         branch = parent
     return article
+
+
+def _is_written(element: Element) -> bool:
+    if any(text_of(part).strip() for part in element.iter("article", "section")):
+        return True
+    lists_this_page = any(link.get("href", "").startswith("#") for link in element.iter("a"))
+    has_heading = element.tag in HEADINGS or holds(element, *HEADINGS)
+    return (has_heading and not lists_this_page) or bool(text_outside_controls(element).strip())
 
 
 def _prose_sizes(root: Element) -> Counter[Element]:

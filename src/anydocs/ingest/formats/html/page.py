@@ -27,6 +27,7 @@ _ABOVE_TITLE_CHARS = 300  # a breadcrumb or a badge
 @dataclass
 class WebPage:
     document: Document = field(default_factory=Document)
+    description: str = ""  # not the document's, which is shown with the page: this one is often the whole site's
     links: list[str] = field(default_factory=list)  # all of them, navigation and frames too
     redirect: str = ""  # where a meta refresh leads
     docsify: Docsify | None = None
@@ -63,7 +64,7 @@ def read_html(text: str, url: str) -> WebPage:
     is_login = has_password_field and not shows_code and len(opening) < form_chars
     if not is_login and len(opening) < _SHELL_CHARS and _SHELL_TEXT.match(opening):
         return WebPage(links=links, not_a_page="it is an empty shell, which perhaps needs JavaScript", is_shell=True)
-    return WebPage(Document(_title_first(blocks, title), title, description), links, is_login=is_login)
+    return WebPage(Document(_title_first(blocks, title), title), description, links, is_login=is_login)
 
 
 def site_name(text: str) -> str:
@@ -125,12 +126,13 @@ def _opening_words(blocks: list[Block]) -> str:
 
 def _title_first(blocks: list[Block], title: str) -> list[Block]:
     chars_above = 0
+    is_first_heading = True
     for number, block in enumerate(blocks):
-        if block.level == 1:
+        if block.level == 1 and (is_first_heading or chars_above < _ABOVE_TITLE_CHARS):
             return [block, *blocks[:number], *blocks[number + 1 :]]
         chars_above += len(block.text)
-        if chars_above >= _ABOVE_TITLE_CHARS:
-            break
+        if block.kind is Kind.HEADING:
+            is_first_heading = False
     return [Block(Kind.HEADING, title, level=1, anchor=""), *blocks] if title else blocks
 
 

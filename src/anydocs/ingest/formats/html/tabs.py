@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from anydocs.ingest.formats.html.tree import Element, replace_with_text, words_of
+from anydocs.ingest.formats.html.tree import Element, is_inside, replace_with_text, words_of
 
 _SET_CLASS = re.compile(r"\b(?:tabbed-set|tab-set|vp-code-group)\b")
 _PANEL_CLASS = re.compile(r"\b(?:tabbed-block|tab-content)\b")
@@ -28,6 +28,8 @@ def take_tabs(content: Element) -> dict[Element, Tab]:
     """By panel. A label that names a panel is taken out of the tree; any other stays as text."""
     tabs = {}
     for tab_set in [*_sets_by_role(content), *_sets_by_class(content)]:
+        if any(is_inside(panel, "pre") for panel in tab_set.panels[:1]):
+            continue  # a listing is read as one text
         labels = tab_set.labels
         if len(labels) > len(tab_set.panels):  # only the open panel was sent
             labels = [label for label in labels if label.get("aria-selected") == "true"] or labels

@@ -42,7 +42,7 @@ def parse_html(text: str) -> Element:
 
 def visible(text: str) -> str:
     """Without control characters and invisible break marks."""
-    if text.isascii() and not text.encode().translate(None, _PRINTABLE_ASCII):
+    if text.isprintable() or (text.isascii() and not text.encode().translate(None, _PRINTABLE_ASCII)):
         return text  # many times quicker than the searches below
     return _INVISIBLE.sub("", printable(text))
 

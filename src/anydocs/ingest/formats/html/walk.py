@@ -23,7 +23,7 @@ Closer = Callable[[], None]  # what to do where an element ends
 
 _DIVISIONS = """address article aside body center details dialog div dl fieldset figcaption figure footer form header
     hgroup hr legend main nav p section tbody td tfoot th thead tr""".split()
-_ALIAS_TAGS = frozenset({"a", "span", "section", "p", "li", "dt", "details", "table", "figure", *HEADINGS})
+_ALIAS_TAGS = frozenset({"a", "span", "section", "p", "li", "dt", "details", "table", "figure"})
 _EMPHASIS = {"b": "**", "strong": "**", "em": "*", "i": "*", "del": "~~", "s": "~~", "strike": "~~"}
 _SIGNATURE_LEVEL = 4
 _NESTED_PARTS = 8  # cells and headings are read by a walk of their own; deeper ones are plain text

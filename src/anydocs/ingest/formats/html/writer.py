@@ -73,7 +73,7 @@ class Writer:
         self.pieces.clear()
         if text:
             self.marks.pop("link", None)  # a card's link is given once
-        if text.isascii() and text.isprintable():
+        if text.isprintable():
             return text
         lines = (" ".join(visible(line).split()) for line in text.split(LINE_BREAK))
         return "\n".join(filter(None, lines))
