@@ -3,8 +3,14 @@
 import ast
 import json
 import re
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
+from itertools import chain
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from support.product import ROOT, cli, refs
 
 from anydocs.catalog.spec_files import KEYS
@@ -13,8 +19,8 @@ from anydocs.cli.group import COMMANDS, group
 from anydocs.server.tools import TOOLS
 from anydocs.text.anchors import STYLES
 
-LAYERS = """__main__ cli clients server replies __init__ api sync search builder ingest store release index embedding catalog
-text net records files process settings errors""".split()
+LAYERS = """__main__ cli clients server replies __init__ api sync search builder ingest store release index embedding
+catalog text net records files process settings errors""".split()
 MANUAL = "".join(file.read_text(encoding="utf-8") for file in (ROOT / "docs").glob("*.md"))
 
 
@@ -61,3 +67,64 @@ def test_the_marketplace_leads_to_a_plugin_that_runs_this_repository():
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_command_has_an_example(name):
     assert f"anydocs {name}" in cli(name, "--help").stdout.partition("Examples:")[2]
+
+
+def imported_packages(node):
+    """At run time: what only a type checker imports does not count."""
+    if isinstance(node, ast.Import):
+        yield from (alias.name.partition(".")[0] for alias in node.names)
+    elif isinstance(node, ast.ImportFrom) and not node.level:
+        yield node.module.partition(".")[0]
+    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        for child in ast.iter_child_nodes(node):
+            yield from imported_packages(child)
+
+
+def test_every_package_that_is_imported_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    requirements = chain(project["dependencies"], *project["optional-dependencies"].values())
+    declared = {canonicalize_name(Requirement(line).name) for line in requirements}
+    providers = packages_distributions()
+    modules = [ast.parse(file.read_bytes()) for file in (ROOT / "src").rglob("*.py")]
+    imported = (
+        {name for module in modules for name in imported_packages(module)} - sys.stdlib_module_names - {"anydocs"}
+    )
+    # One that is not installed on this platform is taken to have its own name.
+    undeclared = [name for name in imported if declared.isdisjoint(map(canonicalize_name, providers.get(name, [name])))]
+    assert sorted(undeclared) == []
+
+
+def is_condition(node):
+    match node:
+        case ast.Compare() | ast.UnaryOp(op=ast.Not()):
+            return True
+        case ast.BoolOp(values=values):
+            return any(map(is_condition, values))
+        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
+            return name in ("bool", "any", "all", "startswith", "endswith") or name.startswith(("is_", "has_"))
+        case ast.Name(id=name) | ast.Attribute(attr=name):
+            return name.startswith(("is_", "has_", "had_"))
+    return False
+
+
+def lines_that_multiply_by_a_condition(code):
+    for node in ast.walk(ast.parse(code)):
+        match node:
+            case ast.BinOp(left, ast.Mult(), right) | ast.AugAssign(left, ast.Mult(), right):
+                if is_condition(left) or is_condition(right):
+                    yield node.lineno
+
+
+@pytest.mark.parametrize("code", ["[a] * bool(b)", "(not b) * a", "a *= b > 1", "'-' * b.endswith(c)", "a * is_last"])
+def test_multiplying_by_a_condition_is_noticed(code):
+    assert list(lines_that_multiply_by_a_condition(f"a * len(b) * (c or 1)\n{code}")) == [2]
+
+
+def test_a_choice_is_written_with_if_and_not_by_multiplying():
+    files = [*(ROOT / "src").rglob("*.py"), *(ROOT / "scripts").glob("*.py")]
+    found = [
+        f"{file.relative_to(ROOT)}:{line}"
+        for file in files
+        for line in lines_that_multiply_by_a_condition(file.read_bytes())
+    ]
+    assert found == []

@@ -1,5 +1,6 @@
 import json
 import re
+import runpy
 import shutil
 import subprocess
 import time
@@ -7,6 +8,7 @@ import tomllib
 from pathlib import Path
 
 import eval_search
+import fit_weights
 import publish
 import pytest
 import sweep_chunk
@@ -67,6 +69,34 @@ def test_the_gate_turns_red_when_the_ranking_is_broken(questions, tmp_path, monk
     result = run(eval_search, questions, "--gate", tmp_path / "baseline.json")
     assert result.exit_code == 1
     assert "acme: hit@1" in result.stderr
+
+
+@pytest.fixture
+def weights_file(tmp_path, monkeypatch):
+    """A copy for the fit to rewrite. The tables that it puts into effect are put back afterwards."""
+    copy = Path(shutil.copy(weights.__file__, tmp_path))
+    monkeypatch.setattr(weights, "__file__", str(copy))
+    for name in filter(str.isupper, dir(weights)):
+        monkeypatch.setattr(weights, name, getattr(weights, name))
+    return copy
+
+
+def test_the_fit_writes_every_table_as_code_that_loads(questions, vector_index, weights_file, monkeypatch):
+    monkeypatch.setenv("ANYDOCS_INDEX", str(vector_index))
+    before = runpy.run_path(str(weights_file))
+    assert run(fit_weights, questions).exit_code == 0
+    after = runpy.run_path(str(weights_file))
+    for name in filter(str.isupper, before):
+        assert before[name] != after[name] == getattr(weights, name)
+    assert after["SECOND_PASS"].old == fit_weights.FIXED.old
+    assert after["SECOND_PASS"].coverage > 0
+    assert after["SECOND_PASS_WORDS"].cosine == 0
+
+
+def test_the_fit_refuses_an_index_without_vectors(questions, weights_file):
+    before = weights_file.read_bytes()
+    assert "the weights for meaning would be lost" in run(fit_weights, questions).stderr
+    assert weights_file.read_bytes() == before
 
 
 def test_questions_from_descriptions_cannot_see_them(tmp_path, monkeypatch):
@@ -258,6 +288,17 @@ def test_the_catalogue_may_be_published_in_public(repository):
     result = run(publish, "release", "--sources", ROOT / "sources", "--parts=none", "--previous=.", "--out=none")
     assert "claude-code was not built" in result.stderr
     assert "is not published" not in result.stderr
+
+
+def test_a_changed_label_alone_is_published(repository):
+    repository.release()
+    first = manifest(repository.folder / "release")["open"]
+    repository.write("open", tags=["new"])
+    assert repository.step("part", "open").exit_code == 0
+    repository.release()
+    second = manifest(repository.folder / "release")["open"]
+    assert len(repository.published) == 2
+    assert (second["tags"], second["file"]) == (["new"], first["file"])
 
 
 def test_an_unchanged_index_becomes_the_latest_release_again(repository):

@@ -1,6 +1,8 @@
 import pytest
 from support.product import agent, refs
 
+from anydocs.search.signals import ConfidenceSignals, IndexSignals, PassageSignals, SentenceSignals
+
 
 def test_an_identifier_gets_its_whole_row_from_a_large_table(docs):
     reply = docs.search("RUN_TIMEOUT_MS")
@@ -152,3 +154,11 @@ def test_limits_are_refused_with_their_cause(docs):
     assert "empty" in docs.error("search_docs", query="  ")
     assert "from 1 to 30" in docs.error("search_docs", query="hooks", limit=0)
     assert len(refs(docs.search("engine", limit=2))) == 2
+
+
+@pytest.mark.parametrize("kind", [IndexSignals, PassageSignals, ConfidenceSignals, SentenceSignals])
+def test_a_misspelt_signal_or_weight_is_an_error(kind):
+    with pytest.raises(TypeError, match="cosnie"):
+        kind(cosnie=1)
+    with pytest.raises(AttributeError, match="cosnie"):
+        kind().cosnie = 1

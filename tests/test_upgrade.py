@@ -11,13 +11,16 @@ import zipfile
 from types import SimpleNamespace
 
 import boto3
+import publish
 import pytest
+from click.testing import CliRunner
 from moto.server import ThreadedMotoServer
-from support.product import ROOT, agent, cli, eventually, llms_site, refs, write_files, write_source
+from support.product import ROOT, agent, cli, eventually, llms_site, manifest, refs, write_files, write_source
 from support.site import Site
 
 from anydocs.cli.build import main as build_command
 from anydocs.cli.group import group
+from anydocs.errors import IngestError
 
 RELEASED = "d6c29aa"
 OWN = ("llms-txt", "sitemap", "llms-full", "crawl", "folder", "git", "ndjson", "s3")
@@ -202,3 +205,30 @@ print(json.dumps([options, list(Source.model_fields)]))
     manual = (released_code / "docs" / "configuration.md").read_text(encoding="utf-8")
     settings = (ROOT / "src" / "anydocs" / "settings.py").read_text(encoding="utf-8")
     assert [name for name in re.findall(r"ANYDOCS_(\w+)", manual) if f'("{name}")' not in settings] == []
+
+
+@pytest.mark.parametrize(("convertible", "published_format"), [(True, 2), (False, 1)])
+def test_a_source_that_fails_to_build_is_carried_over_from_an_old_release(
+    released_code, tmp_path, monkeypatch, convertible, published_format
+):
+    def refuse(job, watcher):
+        raise IngestError("it cannot be converted")
+
+    docs = write_files(tmp_path / "docs", files_of("folder"))
+    sources = write_source(tmp_path / "sources", "kept", strategy="folder", entry=str(docs), vectors=False)
+    run_released(released_code, {}, "-m", "anydocs.cli.build", "--sources", sources, "--out", tmp_path / "old")
+    commands = []
+    monkeypatch.setattr(publish, "_run", lambda *command: commands.append(command))
+    folders = {"--sources": sources, "--parts": tmp_path / "none", "--previous": tmp_path / "old"}
+    words = [f"{option}={folder}" for option, folder in (folders | {"--out": tmp_path / "new"}).items()]
+    with monkeypatch.context() as patch:
+        if not convertible:
+            patch.setattr("anydocs.builder.previous.upgrade", refuse)
+            write_source(sources, "other", strategy="folder", entry=str(docs), vectors=False)
+            CliRunner().invoke(publish.main, ["part", "other", *words[:-1]], catch_exceptions=False)
+        assert CliRunner().invoke(publish.main, ["release", *words], catch_exceptions=False).exit_code == 0
+    entry = manifest(tmp_path / "new")["kept"]
+    assert entry["format"] == published_format
+    assert str(tmp_path / "new" / entry["file"]) in commands[0]
+    with agent(index=tmp_path / "new") as served:
+        assert "foldersetup" in served.search("foldersetup", source="kept")

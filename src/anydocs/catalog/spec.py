@@ -174,7 +174,7 @@ def url_fault(url: str, *, wary: bool = False) -> str:
     if VARIABLE.search(re.split(r"[/?#]", url.partition("://")[2])[0]):
         return "a URL can name a variable in its path or query, but not in its host"
     if (name := secret_parameter(url, wary=wary)) is not None:
-        example = f"{name}=" * bool(name) + "${DOCS_TOKEN}"
+        example = f"{name}=${{DOCS_TOKEN}}" if name else "${DOCS_TOKEN}"
         return (
             "a URL must not hold what may be a secret; "
             f"put the value in a variable and name that, in single quotes, as in '...?{example}'"
@@ -194,4 +194,5 @@ def folder_of(url: str) -> str:
 
 
 def _matches(globs: Iterable[str], spellings: Iterable[str]) -> bool:
-    return any(fnmatchcase(spelling, glob + "*" * glob.endswith("/")) for glob in globs for spelling in spellings)
+    patterns = [f"{glob}*" if glob.endswith("/") else glob for glob in globs]
+    return any(fnmatchcase(spelling, pattern) for pattern in patterns for spelling in spellings)
