@@ -7,13 +7,14 @@ _BLOCK = re.compile(r"\s*+---[ \t]*\n((?:[^\n]*+\n){0,400}?)(?:---|\.\.\.)[ \t]*
 _TOML_BLOCK = re.compile(r"\s*+\+\+\+[ \t]*\n((?:[^\n]*+\n){0,400}?)\+\+\+[ \t]*(?:\n|\Z)")
 _TOML_FIELD = re.compile(r"""^(\w+) *= *(["'])(.*)\2""", re.M)
 _FIELD = re.compile(r"^([\w-]+) *: +(.+)", re.M)
-# A block with none of the keys that generators read is the text's own YAML, such as the first of several manifests.
+# A block with none of these keys and no heading after it is the text's own YAML, as the first of several manifests is.
 _PAGE_KEY = re.compile(
     r"""^[ ]?["']?(?:[\w-]*(?:title|description|url)|(?:sidebar|nav|toc|hide|menu|ms\.)[\w-]*|id|slug|permalink|layout
     |template|weight|order|date|authors?|tags|categories|keywords|aliases|draft|icon|outline|summary|source|canonical
     |search|status|jupytext|orphan|myst|redirect_from)["']?[ ]*:""",
     re.M | re.I | re.X,
 )
+_HEADING = re.compile(r"\s*+#{1,6} ")
 _MAX_FLOW_BRACKETS = 200  # libyaml recurses on each, and is quadratic in their depth
 
 
@@ -24,7 +25,7 @@ def split_front_matter(text: str) -> tuple[dict[str, str], str]:
     block = _BLOCK.match(text)
     if not block or not re.match(r"(?:[ \t]*(?:#.*)?\n)*+ *[\"']?[\w-]+[\"']? *:", block[1]):
         return {}, text
-    if not _PAGE_KEY.search(block[1]):
+    if not _PAGE_KEY.search(block[1]) and not _HEADING.match(text, block.end()):
         return {}, text
     return {key.lower(): " ".join(value.split()) for key, value in _fields(block[1]).items()}, text[block.end() :]
 

@@ -8,7 +8,8 @@ from anydocs.text.blocks import Block, Kind
 # A single `#` with text straight below it is more often a comment than a heading.
 _PIECE = re.compile(
     r"""^(?:
-      (?P<fence>`{3,6}+)(?P<language>[\w+\#-]*+)(?:[ ](?P<title>.{1,80}+))?\n(?P<code>(?:(?!(?P=fence)).*+\n)++)(?P=fence)$
+      (?P<fence>`{3,6}+)(?P<language>[\w+\#-]*+)(?:[ ](?P<title>.{1,80}+))?\n
+      (?P<code>(?:(?!(?P=fence)).*+\n)++)(?P=fence)$
     | (?P<hashes>\#{2,6}|\#(?=.*+(?:\n\n|\n?\Z)))[ ](?P<heading>\S.*+)
     | (?P<paragraph>[ \t]*+\S.*+(?:\n(?!```)[ \t]*+\S.*+)*+)
     )""",
