@@ -6,6 +6,7 @@ from typing import Self
 from urllib.parse import unquote
 
 from anydocs.errors import RequestError
+from anydocs.text.links import percent_escaped
 
 MAX_REF_CHARS = 3000
 URI_SCHEME = "anydocs://"
@@ -33,8 +34,8 @@ class Ref:
         return cls(address.head.lower(), unquote(address.rest), address.anchor, address.passage)
 
     def __str__(self) -> str:
-        page = f"{self.source}/{_UNSAFE_IN_PATH.sub(_escaped, self.path)}"
-        fragment = _UNSAFE_IN_ANCHOR.sub(_escaped, self.anchor) if self.anchor else ""
+        page = f"{self.source}/{_UNSAFE_IN_PATH.sub(percent_escaped, self.path)}"
+        fragment = _UNSAFE_IN_ANCHOR.sub(percent_escaped, self.anchor) if self.anchor else ""
         if self.passage:
             fragment += f"~{self.passage}"
         return f"{page}#{fragment}" if fragment else page
@@ -77,7 +78,3 @@ class Address:
         if numbered := _NUMBERED.fullmatch(fragment):
             return cls(page, head, rest, fragment, unquote(numbered[1]), int(numbered[2]))
         return cls(page, head, rest, fragment, unquote(fragment), 0)
-
-
-def _escaped(found: re.Match[str]) -> str:
-    return "".join(f"%{byte:02X}" for byte in found[0].encode())

@@ -1,14 +1,10 @@
 """anydocs remove"""
 
-import shutil
-
 import click
 
+from anydocs.api.removal import remove_source
 from anydocs.cli.common import Command
-from anydocs.errors import ConfigError
-from anydocs.settings import SOURCE_ID, Settings
-from anydocs.sync import own
-from anydocs.sync.registry import Registry
+from anydocs.settings import Settings
 
 
 @click.command(cls=Command)
@@ -21,22 +17,6 @@ def remove(source_id: str, purge: bool) -> None:
     Examples:
       anydocs remove handbook
     """
-    settings = Settings.from_environ().without_scope()
-    registry, name = Registry(settings), source_id.strip().lower()
-    enabled, documents = settings.enabled_dir / name, settings.documents_dir / name
-    is_own = own.source_file(registry, name) is not None
-    if not SOURCE_ID.fullmatch(name) or not (is_own or enabled.is_file() or (purge and documents.is_dir())):
-        scope = registry.inventory().scope
-        added = [other for other in scope if scope[other].private or (settings.enabled_dir / other).is_file()]
-        raise ConfigError(
-            f"You added no source {source_id!r}. Yours are: {', '.join(added) or 'none'}. "
-            "ANYDOCS_SOURCES chooses among the others."
-        )
-    if is_own:
-        own.remove_source(registry, name)
-    else:
-        enabled.unlink(missing_ok=True)
-    if purge and documents.is_dir():
-        shutil.rmtree(documents)
-    kept = f" Its ingested text is kept in {documents}; --purge deletes it." if documents.is_dir() else ""
-    click.echo(f"Removed {name}.{kept} Take it out of any ANYDOCS_SOURCES that names it.")
+    removed = remove_source(Settings.from_environ(), source_id, purge=purge)
+    kept = f" Its ingested text is kept in {removed.kept_text}; --purge deletes it." if removed.kept_text else ""
+    click.echo(f"Removed {removed.id}.{kept} Take it out of any ANYDOCS_SOURCES that names it.")

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
 from anydocs.catalog.label import Label
+from anydocs.catalog.ref import Ref
 from anydocs.text.blocks import Block, Kind
-from anydocs.text.links import loose_key, make_ref, page_key, rewrite_links
+from anydocs.text.links import loose_key, page_key, rewrite_links
 from anydocs.text.page import Page
 from anydocs.text.stored_links import ID_MARK, relative_url
 
@@ -30,7 +31,7 @@ class Crosslinks:
         self._source = source
         self._pages = pages
         self._rewrite_url = rewrite_url
-        self._by_ref = {make_ref(source.id, page.path): number for number, page in enumerate(pages)}
+        self._by_ref = {str(Ref(source.id, page.path)): number for number, page in enumerate(pages)}
         self._by_address: dict[str, int] = {}
         self._anchors: dict[str, dict[str, str]] = {}
         origin = "/".join(source.base_url.split("/")[:_ORIGIN_SEGMENTS])
@@ -59,7 +60,7 @@ class Crosslinks:
                     if destination not in linked:
                         self.inbound[destination].pages += 1
                         linked.add(destination)
-            return make_ref(ID_MARK, target.path, anchor)
+            return str(Ref(ID_MARK, target.path, anchor))
 
         def with_refs(block: Block) -> Block:
             return block if block.kind is Kind.CODE else replace(block, text=rewrite_links(block.text, rewrite))

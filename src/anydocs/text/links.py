@@ -1,4 +1,4 @@
-"""Links and refs. A ref is `source/path#anchor~N`."""
+"""Links, and the keys that tell pages and anchors apart."""
 
 import re
 from collections.abc import Callable
@@ -7,8 +7,6 @@ from urllib.parse import quote, unquote, urljoin
 _LINK_OR_CODE = re.compile(
     r"\[(?P<label>(?:[^\[\]\n]++|\n(?!\n)|\[[^\[\]\n]*+\]){0,20}+)\]\((?P<target>[^\s()]*+)\)|`[^`\n]++`"
 )
-_UNSAFE_IN_PATH = re.compile(r'[\s\x00-\x1f#%?()"]')
-_UNSAFE_IN_ANCHOR = re.compile(r'[\s\x00-\x1f%~()"]')
 _PAGE_SUFFIX = re.compile(r"(?:\.html?)?(?:\.mdx?(?:\.txt)?)?$", re.I)
 _SUFFIX_CHARS = 8  # a path with no dot this near its end has no suffix, and is spared the regex
 
@@ -24,7 +22,7 @@ def absolute_url(target: str, page_url: str) -> str:
         url = target if target.startswith(("#", "http://", "https://")) else urljoin(page_url, target)
     except ValueError:
         return ""
-    return re.sub(r"[\s()]", _escaped, url)
+    return re.sub(r"[\s()]", percent_escaped, url)
 
 
 def rewrite_links(text: str, rewrite: Callable[[str, str], str]) -> str:
@@ -56,17 +54,11 @@ def loose_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.lower())
 
 
-def make_ref(source: str, path: str, anchor: str = "", place: int = 0) -> str:
-    page = _UNSAFE_IN_PATH.sub(_escaped, path)
-    fragment = _UNSAFE_IN_ANCHOR.sub(_escaped, anchor) + (f"~{place}" if place else "")
-    return f"{source}/{page}#{fragment}" if fragment else f"{source}/{page}"
-
-
 def public_url(page_url: str, anchor: str) -> str:
     return f"{page_url}#{quote(anchor, safe='/&+=@$')}" if page_url and anchor and "#" not in page_url else page_url
 
 
-def _escaped(found: re.Match[str]) -> str:
+def percent_escaped(found: re.Match[str]) -> str:
     return "".join(f"%{byte:02X}" for byte in found[0].encode())
 
 
