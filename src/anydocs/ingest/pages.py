@@ -115,32 +115,32 @@ class PageReader:
         if fetched.status != 200:
             return Failed(location.path, f"HTTP {fetched.status}"), []
         page = web_page(fetched)
-        links = page.links
         if page.redirect and refreshes < MAX_REFRESHES and (target := locate(self._source, page.redirect)):
             outcome, links = self._read(target.listed, target, link, accept, refreshes + 1)
             if isinstance(outcome, RawPage | Unchanged):
                 return outcome, links
             return replace(outcome, path=location.path), links
-        docsify = self._docsify = page.docsify or self._docsify
-        if docsify and not fetched.is_html:
-            links = docsify.links(fetched.text, fetched.url)
-            if docsify.is_menu(fetched.url):
+
+        is_same_page = end.key == location.key
+        path = location.path if is_same_page else end.path
+        cited = location.url if is_same_page and end.is_twin else end.url
+        links = page.links
+        self._docsify = page.docsify or self._docsify
+        if self._docsify and not fetched.is_html:
+            links = self._docsify.links(fetched.text, fetched.url)
+            cited = self._docsify.page_url(fetched.url)
+            if self._docsify.is_menu(fetched.url):
                 return Gone(location.path, "it is a menu"), links
+
+        blocks = page.document.blocks
         if page.is_login:
-            return StandIn(location.path, "it is a login form", to_markdown(page.document.blocks), is_login=True), links
+            return StandIn(location.path, "it is a login form", to_markdown(blocks), is_login=True), links
         if page.is_shell:
             return StandIn(location.path, page.not_a_page), links
         if page.not_a_page:
             return Gone(location.path, page.not_a_page), links
-        if fetched.is_html and end.key and page.document.blocks == self._page_for_any_url():
-            return StandIn(
-                location.path, "the site gives this same page for any URL", to_markdown(page.document.blocks)
-            ), []
-        path, cited = (
-            (location.path, end.url if not end.is_twin else location.url) if end.key == location.key else end[:2]
-        )
-        if docsify and not fetched.is_html:
-            cited = docsify.page_url(fetched.url)
+        if fetched.is_html and end.key and blocks == self._page_for_any_url():
+            return StandIn(location.path, "the site gives this same page for any URL", to_markdown(blocks)), []
         page.document.notes += decoding_notes(fetched.body, fetched.text)
         description = link.description or page.description
         return RawPage(path, cited, page.document, link.title, description, fetched.url, fetched.validators), links

@@ -23,7 +23,10 @@ _FORGE = re.compile(
     r"(https://(?:github\.com|gitlab\.com|codeberg\.org)/[^/]+/[^/]+?)"
     r"(?:(?:/-)?/(?:tree|src/branch)/([^/]+)(?:/(.*))?)?/?"
 )
-_GENERIC = frozenset(
+_DOCS_SUFFIX = re.compile(r"\W*\b(?:(?:developer |official )?documentation|docs)\b.*", re.I)
+_TITLE_CHARS = 100
+_ID_CHARS = 32
+_GENERIC_NAMES = frozenset(
     "docs doc documentation www developer developers en latest stable api guide manual learn index".split()
 )
 
@@ -43,7 +46,9 @@ def detect(where: str, given: Mapping[str, Any], settings: Settings) -> tuple[di
     elif local.is_dir():
         is_bare = (local / "HEAD").is_file() and (local / "objects").is_dir()
         keys = {"strategy": "git" if is_bare or "ref" in given else "folder", "entry": str(local.resolve())}
-        keys["title"] = "" if local.resolve().name.lower() in _GENERIC else local.resolve().name.removesuffix(".git")
+        keys["title"] = (
+            "" if local.resolve().name.lower() in _GENERIC_NAMES else local.resolve().name.removesuffix(".git")
+        )
     elif local.is_file():
         with closing(Fetcher()) as fetcher:
             if not _is_feed(feed_text(str(local), fetcher)):
@@ -54,11 +59,10 @@ def detect(where: str, given: Mapping[str, Any], settings: Settings) -> tuple[di
             f"{redacted(where)!r} is not a folder, a URL, a git URL, an s3:// address "
             "or an id from `anydocs sources --all`."
         )
-    title = re.sub(r"(?i)\W*\b(?:(?:developer |official )?documentation|docs)\b.*", "", keys.get("title", "")).strip()[
-        :100
-    ]
-    name = _id_from(title) or _id_from(_name_in(where if ":" in where else local.resolve().as_posix())) or "docs"
-    return keys | {"id": name, "title": title} | dict(given), list(map(redacted, remarks))
+    title = _DOCS_SUFFIX.sub("", keys.get("title", "")).strip()[:_TITLE_CHARS]
+    address = where if ":" in where else local.resolve().as_posix()
+    source_id = _id_from(title) or _id_from(_name_in(address)) or "docs"
+    return keys | {"id": source_id, "title": title} | dict(given), list(map(redacted, remarks))
 
 
 def _site(url: str, given: Mapping[str, Any], settings: Settings, remarks: list[str]) -> dict[str, Any]:
@@ -70,7 +74,9 @@ def _site(url: str, given: Mapping[str, Any], settings: Settings, remarks: list[
             raise IngestError(redacted(str(error))) from None
     # Each build sends the headers to the first entry, and fills in the variables of them all.
     entries = [keys["entry"]] if isinstance(keys["entry"], str) else keys["entry"]
-    trusted = [*entries[: bool(headers)], *filter(VARIABLE.search, [*entries, keys.get("base_url", "")])]
+    trusted = list(filter(VARIABLE.search, [*entries, keys.get("base_url", "")]))
+    if headers:
+        trusted.insert(0, entries[0])
     for address in trusted:
         check_origin(url, address)
         if unnamed := set(VARIABLE.findall(address)) - set(VARIABLE.findall(f"{url} {given.get('base_url')}")):
@@ -107,13 +113,16 @@ def _name_in(where: str) -> str:
         where = forge[1]
     parts = urlsplit(where)
     segments = [segment.partition(".")[0] for segment in re.split(r"[/:\\]", parts.path)]
-    names = [*reversed(segments), *(parts.hostname or "").split(".")[-2::-1]]
+    host_labels = (parts.hostname or "").split(".")[:-1]  # without the top-level domain
+    names = [*reversed(segments), *reversed(host_labels)]
     telling = (
-        name for name in names if name.lower() not in _GENERIC and not re.match(r"llms|sitemap|export$|v?\d|$", name)
+        name
+        for name in names
+        if name.lower() not in _GENERIC_NAMES and not re.match(r"llms|sitemap|export$|v?\d|$", name)
     )
     return next(telling, "")
 
 
 def _id_from(name: str) -> str:
     found = re.sub(r"[^a-z0-9-]", "", slug(name, 200)).lstrip("0123456789-").rstrip("-") if name else ""
-    return found if len(found) <= 32 else ""
+    return found if len(found) <= _ID_CHARS else ""

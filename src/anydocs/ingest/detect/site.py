@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
-from posixpath import commonpath
 from typing import Any, cast
 from urllib.parse import urljoin, urlsplit
 
@@ -14,6 +13,7 @@ from anydocs.catalog.spec_files import make_source
 from anydocs.catalog.strategies import ExportSource
 from anydocs.errors import IngestError
 from anydocs.ingest.detect import traits
+from anydocs.ingest.detect.folders import base_of_listing, folder_meant, folders_upwards
 from anydocs.ingest.exports import is_export, split_export
 from anydocs.ingest.formats.html.page import site_name
 from anydocs.ingest.http import Fetched, Fetcher, origin_of
@@ -27,8 +27,13 @@ from anydocs.ingest.strategies.export import export_pages
 from anydocs.net.url_secrets import VARIABLE
 
 _EXPORT_PAGES_READ = 300  # to tell its slug style
-Keys = dict[str, Any]
+_PAGE_OPENING_CHARS = 40  # enough to find where an export's first page starts
+_LINES_PER_LINK = 20  # at most, in a list of pages
+_LINES_PER_LINK_IN_MARKDOWN = 2  # such a file is more likely a page itself
 _SITEMAPS = ("sitemap.xml", "sitemap-index.xml", "sitemap_index.xml", "sitemap.xml.gz")
+_SITEMAPS_ABOVE = _SITEMAPS[:2]  # only the usual names are tried in the folders above
+
+Keys = dict[str, Any]
 
 
 def detect_site(
@@ -90,44 +95,63 @@ class _Site:
             return None
         if not pages[0].url:
             self.remarks.append("The export gives its pages no URLs, so they are cited by name only.")
-        title = read_title(fetched.text[: max(fetched.text.find(pieces[0].markdown[:40]), 0)])
+        first_page_start = max(fetched.text.find(pieces[0].markdown[:_PAGE_OPENING_CHARS]), 0)
+        title = read_title(fetched.text[:first_page_start])
         keys = {"strategy": "llms-full", "entry": entry, "base_url": source.base_url, "title": title}
         keys |= traits.editions(source, [page.path for page in pages], self.remarks)
         read = [raw for page in pages[:_EXPORT_PAGES_READ] if isinstance(raw := page.read(), RawPage)]
         return keys | traits.slug_style(source, self.fetcher, read)
 
     def from_list(self, fetched: Fetched) -> Keys | None:
-        links = re.findall(r"<loc>\s*([^<\s]+)", fetched.text) or [
-            link.url for link in read_links(fetched.text, fetched.url)
-        ]
-        entry, base = self._entry(fetched), self._base(fetched, links)
-        kind = "sitemap" if is_sitemap(fetched.text) else "llms-txt"
-        listing = list_pages(self._source(kind, [entry], base), self.fetcher)
-        self.remarks += [notice.message for notice in listing.notices if not listing.pages]
-        found = {entry: listing} if listing.pages else {}
-        if kind == "sitemap":
-            return self._listed(kind, found, base) if found else None
-        return self._listed(kind if found else "sitemap", found | self._first_listing(self._sitemaps(base), base), base)
+        links = re.findall(r"<loc>\s*([^<\s]+)", fetched.text)
+        links = links or [link.url for link in read_links(fetched.text, fetched.url)]
+        entry = self._entry(fetched)
+        base = self._base(fetched, links)
+        strategy = "sitemap" if is_sitemap(fetched.text) else "llms-txt"
+        listing = list_pages(self._source(strategy, [entry], base), self.fetcher)
+        listings = {}
+        if listing.pages:
+            listings[entry] = listing
+        else:
+            self.remarks += [notice.message for notice in listing.notices]
+        if strategy == "llms-txt":
+            listings |= self._first_listing(self._sitemaps(base), base)
+        return self._listed(strategy if listing.pages else "sitemap", listings, base)
 
     def from_base(self, url: str, fetched: Fetched) -> Keys | None:
         is_page = fetched.status == 200 and fetched.is_html
         page = web_page(fetched) if is_page else None
-        base = self.given.get("base_url") or _folder_meant(url, fetched.url, page.links if page else [])
-        title = site_name(fetched.text) if is_page else ""
+        base = self.given.get("base_url") or folder_meant(url, fetched.url, page.links if page else [])
         keys = self._from_listings(base)
-        if keys and keys["expect_pages"][0] == 1 and "base_url" not in self.given and urlsplit(base).path != "/":
-            listed = list_pages(self._source(keys["strategy"], keys["entry"], base), self.fetcher).pages
-            if [location.key for location, _ in listed] == [""]:  # the URL was one page of the docs, not their root
-                keys = self._from_listings(urljoin(base, "..")) or keys
-        exports = [] if keys else list(self._exports(base))
-        keys = keys or next(filter(None, (self.from_export(e, base, needs_urls=is_page) for e in exports)), None)
+        if keys and self._lists_only_itself(keys, base):
+            keys = self._from_listings(urljoin(base, "..")) or keys
+        keys = keys or self._from_exports(base, needs_urls=is_page)
         if not keys and page and (page.is_signpost or not page.not_a_page):
-            source = self._source("crawl", [fetched.url], base)
-            linked = [location.path for link in page.links if (location := locate(source, link))]
-            entry = self._entry(fetched) if locate(source, self._entry(fetched)) else fetched.url
-            keys = {"strategy": "crawl", "entry": entry, "base_url": base}
-            keys |= traits.linked_translations(source, linked, self.remarks)
-        return keys and keys | {"title": keys.get("title") or title}
+            keys = self._crawl(fetched, page.links, base)
+        if keys and is_page and not keys.get("title"):
+            keys["title"] = site_name(fetched.text)
+        return keys
+
+    def _lists_only_itself(self, keys: Keys, base: str) -> bool:
+        """Then the URL was one page of the docs, and not their root."""
+        fewest_pages, _ = keys["expect_pages"]
+        if fewest_pages > 1 or "base_url" in self.given or urlsplit(base).path == "/":
+            return False
+        listing = list_pages(self._source(keys["strategy"], keys["entry"], base), self.fetcher)
+        return [location.key for location, _ in listing.pages] == [""]
+
+    def _from_exports(self, base: str, *, needs_urls: bool) -> Keys | None:
+        for export in self._exports(base):
+            if keys := self.from_export(export, base, needs_urls=needs_urls):
+                return keys
+        return None
+
+    def _crawl(self, fetched: Fetched, links: list[str], base: str) -> Keys:
+        source = self._source("crawl", [fetched.url], base)
+        linked_paths = [location.path for link in links if (location := locate(source, link))]
+        entry = self._entry(fetched) if locate(source, self._entry(fetched)) else fetched.url
+        keys = {"strategy": "crawl", "entry": entry, "base_url": base}
+        return keys | traits.linked_translations(source, linked_paths, self.remarks)
 
     def _entry(self, fetched: Fetched) -> str:
         """A private source stays where the user put it, wherever that redirects."""
@@ -140,23 +164,23 @@ class _Site:
         at_entry = origin_of(entry) != origin_of(fetched.url) and any(
             link.startswith(urljoin(entry, "/")) for link in links
         )
-        return _base_of(entry if at_entry else fetched.url, links)
+        return base_of_listing(entry if at_entry else fetched.url, links)
 
     def _from_listings(self, base: str) -> Keys | None:
-        index = self._first_listing((folder + "llms.txt" for folder in _upwards(base)), base)
-        return self._listed(
-            "llms-txt" if index else "sitemap", index | self._first_listing(self._sitemaps(base), base), base
-        )
+        index = self._first_listing((folder + "llms.txt" for folder in folders_upwards(base)), base)
+        sitemap = self._first_listing(self._sitemaps(base), base)
+        return self._listed("llms-txt" if index else "sitemap", index | sitemap, base)
 
     def _listed(self, strategy: str, listings: dict[str, Listing], base: str) -> Keys | None:
         entries: list[str] = []
         pages: dict[str, Location] = {}
         for url, listing in listings.items():
-            if fresh := {location.key: location for location, _ in listing.pages if location.key not in pages}:
-                self.remarks += [f"{url} adds {len(fresh):,} pages that {entries[0]} lacks."] if entries else []
+            if new_pages := {location.key: location for location, _ in listing.pages if location.key not in pages}:
+                if entries:
+                    self.remarks.append(f"{url} adds {len(new_pages):,} pages that {entries[0]} lacks.")
                 self.remarks += [notice.message for notice in listing.notices]
                 entries.append(url)
-                pages |= fresh
+                pages |= new_pages
         if not entries:
             return None
         keys = {"strategy": strategy, "entry": entries, "base_url": base, "title": listings[entries[0]].title}
@@ -178,13 +202,12 @@ class _Site:
     def _sitemaps(self, base: str) -> Iterator[str]:
         # Only the site's own host: an entry is trusted as if the user had named it.
         announced = [url for url in self.fetcher.announced_sitemaps(base) if url.startswith(urljoin(base, "/"))]
-        above = (folder + name for folder in _upwards(base)[1:] for name in _SITEMAPS[:2])
+        above = (folder + name for folder in folders_upwards(base)[1:] for name in _SITEMAPS_ABOVE)
         return iter(dict.fromkeys(chain((base + name for name in _SITEMAPS), announced, above)))
 
     def _exports(self, base: str) -> Iterator[Fetched]:
-        for url in dict.fromkeys(
-            folder + name for folder in (base, urljoin(base, "/")) for name in ("llms-full.txt", "llms.txt")
-        ):
+        folders = dict.fromkeys([base, urljoin(base, "/")])
+        for url in (folder + name for folder in folders for name in ("llms-full.txt", "llms.txt")):
             with suppress(IngestError):
                 fetched = self.fetcher.get_listing(url)
                 if not fetched.is_html and is_export(fetched.text):
@@ -199,34 +222,5 @@ class _Site:
 def _is_index(fetched: Fetched) -> bool:
     """A Markdown page may have a list of links too, but they are not most of it."""
     lines = sum(1 for line in fetched.text.split("\n") if line.strip() and not line.startswith(("#", ">")))
-    return len(read_links(fetched.text, fetched.url)) * (2 if TWIN_SUFFIX.search(fetched.url) else 20) >= lines > 0
-
-
-def _base_of(list_url: str, links: list[str]) -> str:
-    """The list's own folder, or the one above it that holds most of the pages on its host."""
-    paths = [
-        urlsplit(link).path + "/"
-        for link in links
-        if link.partition("://")[2].startswith(urlsplit(list_url).netloc + "/")
-    ]
-    if not paths or sum(path.startswith(urlsplit(folder_of(list_url)).path) for path in paths) * 2 >= len(paths):
-        return folder_of(list_url)
-    return urljoin(list_url, "/") + f"{commonpath(paths)}/".lstrip("/")
-
-
-def _folder_meant(typed: str, final: str, links: list[str]) -> str:
-    """`/docs` means `/docs/`, also when it redirects to its first page; `/docs/intro.html` means `/docs/`."""
-    folder = typed.partition("?")[0].rstrip("/") + "/"
-    if re.search(r"\.(?:html?|md|txt|xml|gz)$", urlsplit(typed).path):
-        return folder_of(final)
-    if not (final + "/").startswith(folder):
-        return final.partition("?")[0] if urlsplit(final).path.endswith("/") else _folder_meant(final, final, links)
-    is_leaf = links and not typed.endswith("/") and not any(link.startswith(folder) for link in links)
-    return folder_of(final) if is_leaf else folder
-
-
-def _upwards(base: str) -> list[str]:
-    folders = [base]
-    while (parent := urljoin(folders[-1], "..")) != folders[-1] and len(folders) < 5:
-        folders.append(parent)
-    return folders
+    lines_per_link = _LINES_PER_LINK_IN_MARKDOWN if TWIN_SUFFIX.search(fetched.url) else _LINES_PER_LINK
+    return 0 < lines <= len(read_links(fetched.text, fetched.url)) * lines_per_link

@@ -24,18 +24,20 @@ from anydocs.text.page import Page
 
 SUFFIXES = (".md", "/index.md", ".html.md", "/index.html.md", ".md.txt", ".mdx")
 _SAMPLED_PAGES = 16
+_TWIN_SAMPLES = 3
+_SMALL_SITE_GROWTH = 20  # pages
 T = TypeVar("T")
 
 
 def expected_pages(count: int) -> list[int]:
     """Sites grow by a fifth within months; half the pages gone is more likely a fault."""
-    return [max(1, count // 2), max(count * 2, count + 20)]
+    return [max(1, count // 2), max(count * 2, count + _SMALL_SITE_GROWTH)]
 
 
 def page_suffix(fetcher: Fetcher, pages: Sequence[Location]) -> dict[str, Any]:
-    samples = _spread(
-        [page for page in pages if not page.is_twin and page.key] or [p for p in pages if not p.is_twin], 3
-    )
+    without_twin = [page for page in pages if not page.is_twin]
+    below_root = [page for page in without_twin if page.key]
+    samples = _spread(below_root or without_twin, _TWIN_SAMPLES)
 
     def gives_markdown(urls: list[str]) -> bool:
         for url in urls:
@@ -63,14 +65,16 @@ def editions(source: Source, paths: Sequence[str], remarks: list[str]) -> dict[s
     if source.locale and source.locale not in (found.locales or ["en"]):
         raise IngestError(f"The site has no locale {source.locale!r}; it has {', '.join(found.locales) or 'only one'}.")
     if len(found.locales) > 1:
-        folders = defaultdict(set)
+        kept_folders: set[str] = set()
+        other_folders: set[str] = set()
         for path, edition in zip(paths, found.pages, strict=True):
             if folder := re.match(rf"(?:.*?/)??{re.escape(edition.locale)}(?=/)", path):
-                folders[edition.locale == found.locales[0]].add(folder[0])
-        if source.locale and folders[True] and not source.include:
-            keys["include"] = _globs(folders[True])
+                folders = kept_folders if edition.locale == found.locales[0] else other_folders
+                folders.add(folder[0])
+        if source.locale and kept_folders and not source.include:
+            keys["include"] = _globs(kept_folders)
         else:
-            keys["exclude"] = [*source.exclude, *_globs(folders[False])]
+            keys["exclude"] = [*source.exclude, *_globs(other_folders)]
         remarks.append(f"It has the locales {', '.join(found.locales)}; {found.locales[0]} is kept (--locale chooses).")
     if len(found.versions) > 1:
         remarks.append(f"It has the versions {', '.join(found.versions)}; search answers from {found.versions[0]}.")
