@@ -15,6 +15,8 @@ _STARTS_ANEW = re.compile(r"\n(?= *(?:\*\*|>))")  # within a block: a bold label
 _CODE_CHARS = 240
 _CODE_CHARS_AT_A_GAP = 80  # an empty line ends a unit sooner
 PROSE, ROW, CODE, HEADER = range(4)
+# Blocks of any other kind are prose. A heading opens its section, and is shown apart.
+_UNIT_KINDS = {Kind.CODE: CODE, Kind.ROW: ROW, Kind.TABLE_HEADER: HEADER, Kind.HEADING: None, Kind.TABS_END: None}
 
 
 class Unit(NamedTuple):
@@ -32,8 +34,8 @@ def split_units(parts: Iterable[BlockPart], language: str = "") -> list[Unit]:
     units = []
     for number, (line, kind) in enumerate(_lines(parts, language)):
         start = 0
-        if kind != CODE:
-            for stop in _SENTENCE_END.finditer(line, _SHORTEST_SENTENCE):
+        if kind != CODE and len(line) > _SHORTEST_SENTENCE:
+            while stop := _SENTENCE_END.search(line, start or _SHORTEST_SENTENCE):
                 units.append(Unit(line[start : stop.start() + 1], kind, number, not start))
                 start = stop.end()
         if start < len(line):
@@ -44,26 +46,34 @@ def split_units(parts: Iterable[BlockPart], language: str = "") -> list[Unit]:
 def _lines(parts: Iterable[BlockPart], language: str) -> list[tuple[str, int]]:
     """Each paragraph, row or few lines of code, with the kind of its units."""
     lines = []
-    for number, part in enumerate(parts):
-        kind = part.shape.kind
-        if kind is Kind.CODE:
+    for part in parts:
+        kind = _UNIT_KINDS.get(part.shape.kind, PROSE)
+        if kind == PROSE:
+            prose = part.markdown.strip()
+            if "\n" in prose:
+                lines += [(_one_line(line), PROSE) for line in _STARTS_ANEW.split(prose)]
+            else:
+                lines.append((plain(prose).removeprefix("> "), PROSE))
+        elif kind == CODE:
             if not language or code_language(part.shape.language) == language:
                 lines += [(code, CODE) for code in _code_runs(part.text)]
-        elif kind is Kind.ROW:
-            lines.append((plain(part.markdown).strip("| \n"), ROW))
-        elif kind is Kind.TABLE_HEADER:
-            lines.append((plain(part.text).strip("| \n"), HEADER))
-        elif kind is not Kind.TABS_END and (number or kind is not Kind.HEADING):
-            prose = plain(part.markdown).strip()
-            for line in _STARTS_ANEW.split(prose) if "\n" in prose else (prose,):
-                lines.append((line.replace("\n", " ").strip().removeprefix("> "), PROSE))
+        elif kind is not None:
+            lines.append((plain(part.markdown.partition("\n")[0]).strip("| "), kind))
     return lines
 
 
+def _one_line(prose: str) -> str:
+    return plain(prose.replace("\n", " ")).strip().removeprefix("> ")
+
+
 def _code_runs(code: str) -> Iterator[str]:
+    if len(code) < _CODE_CHARS and "\n\n" not in code:  # most code is short, and needs no look at each line
+        if code.strip():
+            yield code.lstrip("\n").rstrip()
+        return
     run = ""
     for line in code.split("\n"):
-        is_empty = not line.strip()
+        is_empty = not line or line.isspace()
         if run and len(run) + len(line) < (_CODE_CHARS_AT_A_GAP if is_empty else _CODE_CHARS):
             run = f"{run}\n{line}"
             continue
