@@ -235,7 +235,15 @@ def test_a_warm_start_imports_no_builder(words_index):
     ) as server:
         imported = {line.rpartition("|")[2].strip() for line in server.communicate(timeout=60)[1].splitlines()}
     assert "mcp" in imported
-    assert not imported & {"httpx", "lxml", "anydocs.builder", "anydocs.ingest", "numpy"}
+    assert not imported & {"httpx", "lxml", "docutils", "numpy"}
+    # Planning needs the builder's records and the table of formats' suffixes, but none of their work.
+    of_building = {name for name in imported if name.startswith(("anydocs.builder.", "anydocs.ingest."))}
+    assert {name.removeprefix("anydocs.") for name in of_building} <= {
+        "builder.job",
+        "builder.report",
+        "ingest.formats",
+        "ingest.formats.document",
+    }
 
 
 def test_text_is_utf8_whatever_the_locale(words_index, monkeypatch):

@@ -1,5 +1,6 @@
 """The command line: one file a command."""
 
+import gc
 import os
 import sys
 
@@ -17,6 +18,7 @@ def main() -> None:
         except SystemExit as end:  # click always ends so
             exit_now(end.code if isinstance(end.code, int) else 0)
     # An agent is waiting for the handshake, so the bare command goes without the argument parser.
+    gc.disable()  # until the server is up: importing makes many objects and frees none
     from anydocs.errors import AnydocsError
     from anydocs.server.start import serve_stdio
     from anydocs.settings import Settings
