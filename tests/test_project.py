@@ -31,7 +31,8 @@ def test_a_module_imports_only_from_those_below_it():
             if isinstance(node, ast.ImportFrom) and node.module.startswith("anydocs"):
                 for layer in node.module.split(".")[1:2] or [alias.name for alias in node.names]:
                     assert LAYERS.index(layer) >= LAYERS.index(own), f"{file} imports {layer}"
-                    assert layer != "builder" or own in ("cli", "sync", "builder"), f"{file} imports the builder"
+                    does_work = layer == "builder" and node.module != "anydocs.builder.report"  # which has only records
+                    assert not does_work or own in ("cli", "sync", "builder"), f"{file} imports the builder"
 
 
 def test_the_manual_names_everything_that_a_user_can_type():
