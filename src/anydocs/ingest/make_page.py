@@ -1,7 +1,8 @@
 """A document of any format as a page: titled, in sections, with anchors and absolute links."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 
 from anydocs.ingest.outcomes import RawPage
 from anydocs.text.anchors import heading_text, page_anchors
@@ -36,7 +37,8 @@ def make_page(raw: RawPage, *, slug_style: str, base_url: str) -> Page:
     blocks: Iterable[Block] = document.blocks
     if document.has_links:
         address = raw.fetched_from or raw.url or base_url + raw.path
-        blocks = (_with_absolute_links(block, address) for block in blocks)
+        resolve = cache(partial(absolute_url, page_url=address))  # a page repeats its links
+        blocks = (_with_absolute_links(block, resolve) for block in blocks)
     intro, *parts = _parts(blocks, slug_style)
 
     title = document.title
@@ -62,10 +64,10 @@ def make_page(raw: RawPage, *, slug_style: str, base_url: str) -> Page:
     return safe_page(Page(raw.path, raw.url, title, description, tuple(sections), raw.validators))
 
 
-def _with_absolute_links(block: Block, address: str) -> Block:
+def _with_absolute_links(block: Block, resolve: Callable[[str], str]) -> Block:
     if block.kind is Kind.CODE or "](" not in block.text:
         return block
-    text = rewrite_links(block.text, lambda target, _: absolute_url(target, address))
+    text = rewrite_links(block.text, lambda target, _: resolve(target))
     return block if text == block.text else replace(block, text=text)
 
 
