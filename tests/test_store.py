@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 import sys
 import time
 
@@ -219,3 +220,50 @@ def test_clean_up_drops_only_what_is_unused_and_can_be_had_again(
     make_old((home / "cache").rglob("*"), days)
     cli("update", sources="a")
     assert "".join(file.name[0] for file in indexes(home)) == kept
+
+
+def test_a_running_server_notices_a_yaml_that_is_mended_in_place(folder, home):
+    yaml = home / "config" / "sources" / "e.yaml"
+    yaml.write_text("id: [", encoding="utf-8")
+    make_old([yaml.parent], 1)
+    with agent(sources="d,e") as docs:
+        docs.read("d/p")
+        yaml.write_text(json.dumps({"id": "e", "strategy": "folder", "entry": str(folder)}), encoding="utf-8")
+        eventually(lambda: not docs.result("read_doc", path="e/p").is_error)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows keeps no time of a file's last change of any kind")
+def test_an_edit_that_keeps_the_size_and_the_date_is_noticed(folder):
+    file = folder / "p.md"
+    before = file.stat()
+    file.write_bytes(file.read_bytes().replace(b"30", b"70"))
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert "70 seconds" in cli("read", "d/p").stdout
+
+
+@pytest.mark.parametrize("rules", [".gitignore", ".git/info/exclude"])
+def test_a_page_goes_when_a_rule_above_its_folder_comes_to_ignore_it(tmp_path, rules):
+    top = write_files(tmp_path / "repo", {"docs/p.md": "# P", "docs/private.md": "# Private"})
+    subprocess.run(["git", "init", "-q", str(top)], check=True)
+    cli("add", top / "docs", "--id", "d", "--no-vectors")
+    assert cli("read", "d/private").exit_code == 0
+    write_files(top, {rules: "private.md\n"})
+    assert cli("read", "d/private").exit_code == 2
+
+
+def test_a_folder_in_the_place_of_one_pointer_stops_no_other_source(folder, home):
+    cli("add", folder, "--id", "e", "--no-vectors")
+    pointer = home / "cache" / "own" / "e.pointer"
+    pointer.unlink()
+    pointer.mkdir()
+    assert "walrus" in cli("read", "d/p").stdout
+
+
+def test_a_command_with_nothing_to_answer_from_tries_again_soon(folder, home):
+    shutil.rmtree(home / "cache")
+    blocker = write_files(home / "cache", {"locks": ""}) / "locks"
+    assert cli("search", "walrus", sources="d").exit_code == 2
+    blocker.unlink()
+    for file in (home / "cache" / "failures").iterdir():
+        file.write_text(json.dumps(json.loads(file.read_bytes()) | {"at": time.time() - 20}), encoding="utf-8")
+    assert refs(cli("search", "walrus", sources="d").stdout) == ["d/p"]

@@ -28,7 +28,8 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 POINTER_SUFFIX = ".pointer"
-UNREADABLE = (ValueError, KeyError, TypeError, AttributeError, RecursionError, FileNotFoundError, NotADirectoryError)
+_NO_FILE = (FileNotFoundError, NotADirectoryError, IsADirectoryError)
+UNREADABLE = (ValueError, KeyError, TypeError, AttributeError, RecursionError, *_NO_FILE)
 
 
 @dataclass(frozen=True)

@@ -71,5 +71,10 @@ def update(
 
 
 def _keys_of(runner: Runner, source_ids: Collection[str]) -> frozenset[SourceKey]:
-    wanted = runner.registry.inventory().wanted
+    inventory = runner.registry.inventory()
+    wanted = inventory.wanted
+    if not source_ids and len(inventory.missing) == len(inventory.scope):
+        # With nothing to answer from, all is waited for, short of crawling others' sites.
+        crawled = {need.key for need in runner.needs() if need.fallback}
+        return frozenset(source.key for source in wanted.values()) - crawled
     return frozenset(wanted[name].key for name in source_ids if name in wanted)

@@ -14,6 +14,7 @@ from anydocs.ingest.formats import SUFFIXES
 from anydocs.sync.plan import Reach
 
 _LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|::1")
+_IGNORE_FILES = (".gitignore", ".git/info/exclude")  # their rules reach into the folders below
 _WATCHED_NAMES = (*SUFFIXES, ".gitignore")
 
 
@@ -47,9 +48,12 @@ def _is_on_this_machine(address: str) -> bool:
     return False
 
 
-def _stamps(top: Path) -> Iterator[tuple[str, int, int]]:
+def _stamps(top: Path) -> Iterator[tuple[str, int, int, int]]:
     if top.is_file():
         yield from _stamp(str(top))
+    for above in (top, *top.parents):
+        for name in _IGNORE_FILES:
+            yield from _stamp(f"{above}/{name}")
     for folder, folders, names in os.walk(top):
         folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
         for name in names:
@@ -57,7 +61,8 @@ def _stamps(top: Path) -> Iterator[tuple[str, int, int]]:
                 yield from _stamp(f"{folder}/{name}")
 
 
-def _stamp(path: str) -> Iterator[tuple[str, int, int]]:
+def _stamp(path: str) -> Iterator[tuple[str, int, int, int]]:
     with suppress(OSError):
         stat = os.stat(path)  # noqa: PTH116 - for each file each second, where pathlib's overhead shows
-        yield path, stat.st_mtime_ns, stat.st_size
+        # ctime tells of a copy that keeps its date, and of a file that has been made readable.
+        yield path, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size

@@ -77,7 +77,8 @@ class Registry:
             self._stamps = None
 
     def _read_stamps(self) -> list[object]:
-        return [files.stamp(path) for path in self._watched]
+        revisions = [provider.revision for provider in self.providers.values()]
+        return [*revisions, *map(files.stamp, self._watched)]
 
     def _take_inventory(self) -> Inventory:
         known: dict[str, KnownSource] = {}

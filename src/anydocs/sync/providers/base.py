@@ -39,6 +39,7 @@ class Provider(ABC):
     def __init__(self, settings: Settings, store: Store) -> None:
         self.settings = settings
         self.store = store
+        self.revision = 0  # raised on finding a change to `sources` that `watched` does not show
 
     def applies(self) -> bool:
         """ANYDOCS_INDEX is served with nothing beside it."""

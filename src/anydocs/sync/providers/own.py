@@ -44,7 +44,9 @@ class OwnProvider(BuildingProvider):
         return specs[source_id]
 
     def needs(self, wanted: Wanted) -> list[Need]:
-        self._reload()  # a file that is edited in place leaves its folder's time stamp as it was
+        before = self._loaded
+        if self._reload() is not before:  # a file that is edited in place leaves its folder's time stamp as it was
+            self.revision += 1
         return super().needs(wanted)
 
     def _unread(self, name: str, error: str) -> KnownSource:
