@@ -20,26 +20,40 @@ def serve_stdio(settings: Settings) -> NoReturn:
         print(notice, file=sys.stderr)
     if sys.platform == "win32":
         _load_native_libraries()
+    _import_sdk()
     import anyio
     from mcp.server import NotificationOptions
     from mcp.server.stdio import stdio_server
 
     from anydocs.server.app import make_server
+    from anydocs.server.output import protocol_output
 
-    async def run() -> None:
+    async def run(output: anyio.AsyncFile[str]) -> None:
         # Only once the SDK is imported: the downloader shares packages with it, and imports from two threads race.
         docs = Docs.over(library, background=True)
         server = make_server(docs, settings.tools, announces_changes=True)
-        async with stdio_server() as (reader, writer):
+        async with stdio_server(stdout=output) as (reader, writer):
             gc.freeze()
             gc.enable()
             await server.run(
                 reader, writer, server.create_initialization_options(NotificationOptions(tools_changed=True))
             )
 
-    with suppress(KeyboardInterrupt):
-        anyio.run(run)
+    with suppress(KeyboardInterrupt), protocol_output() as output:
+        anyio.run(run, output)
     exit_now(0)
+
+
+def _import_sdk() -> None:
+    """It defines hundreds of models, of which a server uses few. Building each on first use saves a fifth."""
+    from pydantic import BaseModel, ConfigDict
+
+    usual = BaseModel.model_config
+    BaseModel.model_config = ConfigDict(defer_build=True)  # which classes inherit as they are defined
+    try:
+        import_module("mcp.server")
+    finally:
+        BaseModel.model_config = usual
 
 
 def _load_native_libraries() -> None:
