@@ -267,3 +267,9 @@ def test_a_command_with_nothing_to_answer_from_tries_again_soon(folder, home):
     for file in (home / "cache" / "failures").iterdir():
         file.write_text(json.dumps(json.loads(file.read_bytes()) | {"at": time.time() - 20}), encoding="utf-8")
     assert refs(cli("search", "walrus", sources="d").stdout) == ["d/p"]
+
+
+def test_the_list_of_sources_says_when_a_broken_yaml_has_stopped_a_refresh(folder, home):
+    (home / "config" / "sources" / "d.yaml").write_text("id: [", encoding="utf-8")
+    assert "d.yaml" in cli("sources", sources="d").stdout
+    assert "walrus" in cli("read", "d/p").stdout

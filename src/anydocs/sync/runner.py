@@ -48,7 +48,8 @@ class Runner:
 
     def status(self) -> Status:
         busy = " ".join(dict.fromkeys(self._activities.copy().values()))
-        return Status(busy, " ".join(dict.fromkeys(filter(None, self._errors.copy().values()))))
+        slips = [source.error for source in self.registry.inventory().scope.values() if source.private]
+        return Status(busy, " ".join(dict.fromkeys(filter(None, [*self._errors.copy().values(), *slips]))))
 
     def needs(self, only: Collection[str] = ()) -> list[Need]:
         """Of the sources in scope, or of `only` those."""
