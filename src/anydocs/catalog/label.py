@@ -13,3 +13,4 @@ class Label:
     optional: bool = False
     root: str = ""  # the file: URL of a folder source, which its pages' own URLs are relative to
     changed_at: str = ""  # when its pages last changed: ISO 8601, UTC
+    version: str = ""  # of the product that the docs describe, where that is known
