@@ -273,3 +273,31 @@ def test_the_list_of_sources_says_when_a_broken_yaml_has_stopped_a_refresh(folde
     (home / "config" / "sources" / "d.yaml").write_text("id: [", encoding="utf-8")
     assert "d.yaml" in cli("sources", sources="d").stdout
     assert "walrus" in cli("read", "d/p").stdout
+
+
+def test_a_folder_that_has_vanished_answers_with_a_note(folder):
+    shutil.rmtree(folder)
+    output = cli("search", "walrus", "-s", "d").stdout
+    assert output.startswith("NOTE: d has changed, and this is its earlier text: d could not be built")
+    assert refs(output) == ["d/p"]
+
+
+def test_an_edit_is_indexed_while_vectors_are_being_made(tmp_path, home, model, monkeypatch):
+    entry = write_files(tmp_path / "docs", WALRUS)
+    assert "words only" in cli("add", entry, "--id", "d").stdout
+    monkeypatch.setenv("ANYDOCS_MODEL", str(model))
+    embed, seen = embedding.Embedder.embed, []
+
+    def embed_while_editing(self, text):
+        if not seen:
+            seen.append("")
+            write_files(entry, {"p.md": "# P\n\nA narwhal."})
+            with running("read", "d/p", model=tmp_path / "none") as process:
+                seen.append(process.communicate(timeout=60)[0])
+        return embed(self, text)
+
+    monkeypatch.setattr(embedding.Embedder, "embed", embed_while_editing)
+    cli("update", "--if-due", "d")
+    assert "narwhal" in seen[1]
+    assert "narwhal" in cli("read", "d/p", sync="manual").stdout
+    assert json.loads(cli("sources", "--json", sources="d").stdout)["sources"][0]["vectors"]

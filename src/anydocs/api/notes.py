@@ -29,6 +29,8 @@ def search_note(result: Result, snapshot: Snapshot, text: str, *, scoped: bool) 
         notes.append(f"These docs never use {_quoted(telling)}.")
     if result.phrase_missing:
         notes.append("No passage has the quoted phrase, so its words were searched.")
+    if result.hits and (stale := snapshot.stale_notice(result.hits[0].index.label.id)):
+        notes.append(stale)
     notes += _missing_version(text, result)
     if not scoped:
         notes += _missing_products(result, snapshot, text)

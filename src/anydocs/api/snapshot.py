@@ -62,7 +62,9 @@ class Snapshot:
         ids = []
         for name in names:
             if not (found := self._id(name)):
-                cause = self.inventory.errors.get(name.strip().lower(), f"The sources are: {', '.join(self.sources)}.")
+                cause = self.inventory.errors.get(
+                    name.strip().lower(), f"The sources are: {', '.join(self.sources) or 'none'}."
+                )
                 raise RequestError(f"There is no source {name[:80]!r}. {cause}")
             ids.append(found)
         return list(dict.fromkeys(ids))
@@ -98,6 +100,11 @@ class Snapshot:
         if busy or (missing and self.ready == {MANUAL}):
             return f"Not searched, as they are not here yet: {', '.join(missing)}. {busy}".rstrip()
         return ""
+
+    def stale_notice(self, source_id: str) -> str:
+        """For a source that answers from its last good index although it has changed."""
+        cause = self._runner.why_stale(self.sources[source_id].key)
+        return f"{source_id} has changed, and this is its earlier text: {cause}" if cause else ""
 
     @property
     def notices(self) -> list[str]:

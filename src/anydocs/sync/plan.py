@@ -77,6 +77,12 @@ class Action:
     step: Step
 
     @property
+    def lock(self) -> SourceKey:
+        """Vectors take minutes, and have a lock of their own so that an edit need not wait for them."""
+        key = self.need.key
+        return SourceKey(key.origin, f"{key.name} vectors") if self.step is Step.ADD_VECTORS else key
+
+    @property
     def is_quick(self) -> bool:
         """Quick actions have a thread of their own, so that an edit never waits for a slow host or for vectors."""
         return self.step is Step.CONVERT or (self.need.reach is Reach.FILES and self.step is not Step.ADD_VECTORS)

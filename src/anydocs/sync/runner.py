@@ -40,6 +40,7 @@ class Runner:
         self._separate = separate
         self._activities: dict[int, str] = {}  # by thread
         self._errors: dict[SourceKey, str] = {}
+        self._stale: set[SourceKey] = set()
         self._unrecorded: dict[SourceKey, Failure] = {}  # a full disk must not turn backing off into a busy loop
 
     def policy(self) -> Policy:
@@ -51,6 +52,10 @@ class Runner:
         slips = [source.error for source in self.registry.inventory().scope.values() if source.private]
         return Status(busy, " ".join(dict.fromkeys(filter(None, [*self._errors.copy().values(), *slips]))))
 
+    def why_stale(self, key: SourceKey) -> str:
+        """The failure, if the source is known to have changed and its new text could not be had."""
+        return self._errors.get(key, "") if key in self._stale else ""
+
     def needs(self, only: Collection[str] = ()) -> list[Need]:
         """Of the sources in scope, or of `only` those."""
         wanted = self._wanted(only)
@@ -60,6 +65,7 @@ class Runner:
     def plan(self, policy: Policy, only: Collection[str] = ()) -> list[Action]:
         needs = self.needs(only)
         self._errors = {need.key: self._error(need) for need in needs}
+        self._stale = {need.key for need in needs if need.outdated and need.failures}
         return plan(needs, self._current(policy))
 
     def run(
@@ -115,7 +121,7 @@ class Runner:
         name = next((source.id for source in self._wanted(only).sources if source.key == need.key), provider.title)
         activity.begin(provider.activity(name))
         try:
-            with self.registry.store.lock(need.key).acquire(timeout=_lock_seconds(action, policy)):
+            with self.registry.store.lock(action.lock).acquire(timeout=_lock_seconds(action, policy)):
                 task = self._task(action, policy, only, worker, activity)
                 if task is None:
                     return None

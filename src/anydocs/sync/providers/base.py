@@ -22,7 +22,7 @@ from anydocs.sync.worker import Worker
 
 @dataclass(frozen=True)
 class Task:
-    """An action, with all that it takes to carry it out. The lock of its key is held."""
+    """An action, with all that it takes to carry it out. The action's lock is held."""
 
     action: Action
     source: KnownSource | None  # None for a listing or the model

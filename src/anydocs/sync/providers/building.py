@@ -51,9 +51,28 @@ class BuildingProvider(Provider):
             force=task.policy.force,
         )
         report = task.worker.run("source.build_index", job, task.watcher)
-        if report.entry and not report.error:
-            fingerprint = pointer.fingerprint if pointer and not job.fetch else task.action.need.fingerprint
-            self.store.point(task.source.key, report.entry, fingerprint)
+        if report.entry is None or report.error:
+            return report
+        if step is Step.ADD_VECTORS:
+            return self._keep_vectors(job, report, task)
+        self.store.point(task.source.key, report.entry, task.action.need.fingerprint)
+        return report
+
+    def _keep_vectors(self, job: Job, report: Report, task: Task) -> Report | None:
+        """They were made without the source's own lock, so it may have been edited or removed meanwhile."""
+        key = task.action.need.key
+        with self.store.lock(key):
+            current = self.store.pointer(key)
+            if current is None:
+                return None
+            fingerprint = current.fingerprint
+            if current.entry != job.last:
+                spec = self.spec(job.spec.id)
+                fingerprint = fingerprint_of(spec)
+                again = replace(job, spec=spec, last=report.entry, fetch=True)
+                report = task.worker.run("source.build_index", again, task.watcher)
+            if report.entry and not report.error:
+                self.store.point(key, report.entry, fingerprint)
         return report
 
     def _need(self, source: KnownSource) -> Need | None:
