@@ -1,16 +1,16 @@
 """Question files: JSON lines that give a question, the pages that answer it and, optionally, the answering words."""
 
 import json
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from evidence import Fingerprint
+
 from anydocs.api.snapshot import Snapshot
 from anydocs.errors import ConfigError
-from anydocs.text.links import loose_key
 
 
 @dataclass(frozen=True)
@@ -19,11 +19,10 @@ class Case:
     kind: str
     query: str
     pages: frozenset[str]  # empty if the docs do not cover the question
-    evidence: tuple[str, ...] = ()
+    evidence: tuple[Fingerprint, ...] = ()
 
     def is_shown_in(self, text: str) -> bool:
-        letters = _letters(text)
-        return any(_letters(words) in letters for words in self.evidence)
+        return any(fingerprint.is_in(text) for fingerprint in self.evidence)
 
 
 def read_cases(files: Iterable[Path]) -> list[Case]:
@@ -62,16 +61,15 @@ def _cases(record: dict[str, Any]) -> Iterator[Case]:
     queries = [record[form] for form in ("question", "keywords") if record.get(form)]
     if not queries:
         raise KeyError("question")
-    pages, evidence = (
-        [value] if isinstance(value, str) else value for value in (record["pages"], record.get("evidence", []))
+    pages = frozenset(map(str.strip, _listed(record["pages"])))
+    evidence = (
+        *map(Fingerprint.of, _listed(record.get("evidence", []))),
+        *map(Fingerprint.parse, _listed(record.get("fingerprints", []))),
     )
+    kind = record.get("kind", "other").strip().lower()
     for query in queries:
-        kind = record.get("kind", "other").strip().lower()
-        yield Case(
-            record["source"].strip().lower(), kind, query.strip(), frozenset(map(str.strip, pages)), tuple(evidence)
-        )
+        yield Case(record["source"].strip().lower(), kind, query.strip(), pages, evidence)
 
 
-def _letters(text: str) -> str:
-    """Markup and link targets do not count."""
-    return loose_key(re.sub(r"\]\([^\s)]*\)?|</?[A-Za-z]+>", "", text))
+def _listed(value: str | list[str]) -> list[str]:
+    return [value] if isinstance(value, str) else value

@@ -38,14 +38,23 @@ _ABSENT_SLACK = 0.2  # a source has only some ten absent questions
 @click.argument("files", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--from-descriptions", is_flag=True, help="Ask each page's description, of an index that lacks them.")
 @click.option("--unscoped", is_flag=True, help="Name the product in the query, not in `source`.")
+@click.option("--nameless", is_flag=True, help="Name the product nowhere.")
 @click.option("--misses", is_flag=True, help="Show the top result of each question whose first hit is wrong.")
 @click.option("--gate", type=click.Path(path_type=Path), help="Fail if a source's figure is worse than in this file.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, which can serve as a gate's file.")
 def main(
-    files: tuple[Path, ...], from_descriptions: bool, unscoped: bool, misses: bool, gate: Path | None, as_json: bool
+    files: tuple[Path, ...],
+    from_descriptions: bool,
+    unscoped: bool,
+    nameless: bool,
+    misses: bool,
+    gate: Path | None,
+    as_json: bool,
 ) -> None:
     if bool(files) == from_descriptions:
         raise click.UsageError("Give either question files or --from-descriptions.")
+    if unscoped and nameless:
+        raise click.UsageError("Give either --unscoped or --nameless.")
     library = Library(Settings.from_environ())
     snapshot = library.snapshot()
     if from_descriptions:
@@ -53,9 +62,11 @@ def main(
         if not cases:
             raise ConfigError("No page has a description.")
         with reindexed(library, sorted({case.source for case in cases}), change=without_description) as masked:
-            outcomes = [ask(masked, case, scoped=not unscoped) for case in cases]
+            outcomes = [ask(masked, case, scoped=not unscoped, nameless=nameless) for case in cases]
     else:
-        outcomes = [ask(snapshot, case, scoped=not unscoped) for case in served_cases(files, snapshot)]
+        outcomes = [
+            ask(snapshot, case, scoped=not unscoped, nameless=nameless) for case in served_cases(files, snapshot)
+        ]
     figures = summarize(outcomes)
     missed = [
         {"query": o.case.query, "top": o.top, "gold": sorted(o.case.pages)}

@@ -45,9 +45,10 @@ class Outcome:
     figures: Figures = field(default_factory=dict)
 
 
-def ask(snapshot: Snapshot, case: Case, *, scoped: bool = True) -> Outcome:
-    query = case.query if scoped else f"{snapshot.sources[case.source].label.title} {case.query}"
-    reply = search_reply(search(snapshot, query, case.source if scoped else ""))
+def ask(snapshot: Snapshot, case: Case, *, scoped: bool = True, nameless: bool = False) -> Outcome:
+    """The product is named in `source` if scoped, else in the query, and nowhere if nameless."""
+    query = case.query if scoped or nameless else f"{snapshot.sources[case.source].label.title} {case.query}"
+    reply = search_reply(search(snapshot, query, case.source if scoped and not nameless else ""))
     hits = reply.details()["hits"]
     warned = reply.text.startswith("NOTE:")
     outcome = Outcome(case, hits[0]["ref"] if hits else "nothing")
