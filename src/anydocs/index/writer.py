@@ -21,6 +21,7 @@ from anydocs.index.embed import embed_index
 from anydocs.index.postings import Postings, context_marks
 from anydocs.index.reader import Index
 from anydocs.index.summary import FORMAT, Summary, indexer_id
+from anydocs.index.vocabulary import pack_vocabulary
 from anydocs.text.editions import is_news
 from anydocs.text.layout import pack_layout
 from anydocs.text.links import page_key
@@ -53,6 +54,7 @@ def write_words(file: Path, content: Content) -> Summary:
         db.executescript(schema.TABLES)
         summary = _summary(content, _write_text(db, content))
         _write_trigrams(db)
+        _write_vocabulary(db)
         _write_summary(db, summary)
         db.execute("vacuum")
     return summary
@@ -243,6 +245,12 @@ def _page_facts(content: Content, passage_counts: list[int]) -> bytes:
     facts["current"] = [edition.current for edition in editions.pages]
     facts["news"] = [is_news(page.path) or is_news(page.title) for page in content.pages]
     return facts.tobytes()
+
+
+def _write_vocabulary(db: sqlite3.Connection) -> None:
+    headings = [text for (text,) in db.execute("select heading from sections union select title from pages")]
+    terms = db.execute("select term, passages, postings from terms")
+    _write_arrays(db, vocabulary=pack_vocabulary(terms, headings))
 
 
 def _write_trigrams(db: sqlite3.Connection) -> None:
