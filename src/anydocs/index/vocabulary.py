@@ -60,7 +60,7 @@ def _joined(marks: Iterable[int]) -> int:
 
 
 def _heading_terms(headings: Iterable[str]) -> set[str]:
-    found = set()
+    found: set[str] = set()
     for heading in set(headings):
         words = list(dict.fromkeys(terms[0] for terms in map(token_terms, tokens(heading)) if terms))
         found.update(pair_term(*pair) for pair in combinations(words[:_MOST_WORDS_PAIRED], 2))

@@ -3,28 +3,32 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from itertools import islice
+from typing import NamedTuple
 
 from anydocs.embedding import Embedder
 from anydocs.index.reader import Index
 from anydocs.index.vectors import Floats
-from anydocs.search import products, routing, spelling
+from anydocs.search import merging, products, spelling
 from anydocs.search.confidence import confidence, confidence_signals
 from anydocs.search.filters import Filters, holding_phrases, required, version_in
+from anydocs.search.lexicon import lexicon_of
 from anydocs.search.matches import Matches
 from anydocs.search.query import Query, parse_query
 from anydocs.search.ranking import PASSAGES_READ, rank
 from anydocs.search.reading import Hit
+from anydocs.search.routing import SEARCHED, Route, Router
 from anydocs.search.signals import ConfidenceSignals
+from anydocs.search.source_signals import MergeSignals
 from anydocs.text.languages import canonical
-from anydocs.text.words import script_of
+from anydocs.text.words import script_of, terms
 
 # Limits on one call's work, set by judgement.
 _MOST_SUBJECTS = 5  # products that are compared side by side
-_MOST_TRIED = 12  # sources that are looked through for a phrase, an example or a spelling
+_MOST_TRIED = 12  # sources that are looked through for a phrase or a spelling
 _READ_FOR_EACH_LINE = 1.5  # passages, as neighbours share a line of the reply
 _READ_LESS_FOR_EACH_RIVAL = 2  # passages of the likeliest source, for each other that is searched
-_CLEARLY_BETTER = 3.0  # a confidence: odds of twenty to one
+_NEARLY_AS_LIKELY = 1.0  # in log odds
 
 
 @dataclass
@@ -48,6 +52,18 @@ class Result:
         return sorted({script_of(word) for word in self.unknown} - {"Latin"})
 
 
+class Trial(NamedTuple):
+    """The search of one source among several."""
+
+    route: Route
+    result: Result
+    signals: MergeSignals
+
+    @property
+    def searched(self) -> merging.Searched:
+        return merging.Searched(self.route, self.result.hits, self.signals)
+
+
 @dataclass
 class Search:
     """One call's search. `text` has passed `checked`."""
@@ -67,21 +83,16 @@ class Search:
             return self._anywhere()
         subjects = products.subjects(self.text, mentions, by_id)[:_MOST_SUBJECTS]
         query = parse_query(products.without(self.text, [m for m in mentions if m.source in subjects]))
-        result = _side_by_side([self._in_source(by_id[name], query) for name in subjects])
-        typed = [self.text[mention.start : mention.end] for mention in mentions]
-        maybe_words = all(name.islower() and (self.embedder is None or self.embedder.knows(name)) for name in typed)
-        if result.weak and maybe_words and len(by_id) > len(subjects):  # `cursor` is also a plain word
-            other = self._anywhere()
-            if other.confidence > _CLEARLY_BETTER:
-                return other
-        return result
+        named = {by_id[name]: self._in_source(by_id[name], query) for name in subjects}
+        contested = self._with_rivals(named, mentions, by_id) if len(by_id) > len(named) else None
+        return contested or _side_by_side(list(named.values()))
 
     def in_each(self) -> Result:
         """For sources that the caller chose: all are searched, and the best hit of each leads."""
         ids = {index.label.id for index in self.indexes}
         mentions = [mention for mention in self.names.mentions(self.text) if mention.source in ids]
         query = parse_query(products.without(self.text, mentions) if mentions else self.text)
-        query, respelled = self._respelled(query, self.indexes, self._known(query))
+        query, respelled = self._respelled(query, self.indexes, lexicon_of(self.indexes).known(query.weights))
         results = [self._ranked(Matches(index, query), query, max(PASSAGES_READ, self.limit)) for index in self.indexes]
         matching = [result for result in results if not result.phrase_missing] or results
         matching.sort(key=lambda result: -result.confidence)
@@ -93,44 +104,90 @@ class Search:
         best = replace(best, respelled=respelled, unknown=unknown, foreign=foreign)
         return _with_leaders(best, matching)
 
+    def searched(self, route: Route, router: Router, query: Query, count: int) -> Trial:
+        """One of several sources that may be meant."""
+        matches = Matches(route.index, query)
+        return _trial(route, router, matches, self._ranked(matches, query, count))
+
     def _anywhere(self) -> Result:
         query = parse_query(self.text)
         if len(self.indexes) == 1:
             return self._in_source(self.indexes[0], query)
-        known = self._known(query)
-        spellers = self.indexes
-        if len(spellers) > _MOST_TRIED and spelling.unknown_words(query, known):
-            spellers = routing.by_words(spellers, query)[:_MOST_TRIED]
-        query, respelled = self._respelled(query, spellers, known)
-        if query.phrases or self.filters.code:  # then few sources have any match, and which cannot be foreseen
-            results = self._first_matching(routing.by_words(self.indexes, query), query)
-        else:
-            first, *others = routing.likeliest(self.indexes, query, self._vector(query))
-            count = max(PASSAGES_READ - len(others) * _READ_LESS_FOR_EACH_RIVAL, self.limit)
-            results = [self._ranked(Matches(first, query), query, count)]
-            results += [self._ranked(Matches(index, query), query, count // 2) for index in others]
-        for result in results:
-            _align_scores(result)
-        hits = sorted((hit for result in results for hit in result.hits), key=lambda hit: -hit.score)
-        best = max(results, key=lambda result: result.confidence)
-        nowhere = {word.token for word in spelling.unknown_words(query, known)} - set(respelled.values())
+        router = Router(self.indexes, query)
+        respelled: dict[str, str] = {}
+        if spelling.unknown_words(query, router.known):
+            spellers = [route.index for route in router.by_words(_MOST_TRIED)]
+            query, respelled = self._respelled(query, spellers, router.known)
+            router = Router(self.indexes, query) if respelled else router
+        trials = self._holding_phrases(router, query) or self._likeliest(router, query)
+        best = self._merged(trials)
+        nowhere = {word.token for word in spelling.unknown_words(query, router.known)}
         unknown = [word for word in best.unknown if word in nowhere]
         foreign = [word for word in best.foreign if word in nowhere]
-        return replace(best, hits=hits, respelled=respelled, unknown=unknown, foreign=foreign)
+        return replace(best, respelled=respelled, unknown=unknown, foreign=foreign)
 
-    def _first_matching(self, indexes: Sequence[Index], query: Query) -> list[Result]:
-        results = (self._ranked(Matches(index, query), query, self.limit) for index in indexes[:_MOST_TRIED])
-        first = next(results)
-        matching = (result for result in chain([first], results) if result.hits and not result.phrase_missing)
-        return list(islice(matching, routing.SEARCHED)) or [first]
+    def _likeliest(self, router: Router, query: Query) -> list[Trial]:
+        """At least one. A source is not made likelier by having examples in the language asked for."""
+        routes = router.plausible()
+        first, *others = router.likeliest(routes, self._vector(query))
+        count = max(PASSAGES_READ - len(others) * _READ_LESS_FOR_EACH_RIVAL, self.limit)
+        trials = [self.searched(first, router, query, count)]
+        return trials + [self.searched(route, router, query, count // 2) for route in others]
 
-    def _known(self, query: Query) -> set[str]:
-        """The query's terms that some source uses."""
-        missing = set(query.weights)
-        for index in sorted(self.indexes, key=lambda index: -index.summary.passages):
-            if missing:
-                missing -= index.frequencies(missing).keys()
-        return query.weights.keys() - missing
+    def _holding_phrases(self, router: Router, query: Query) -> list[Trial]:
+        """Which sources have a phrase cannot be foreseen, so more are tried."""
+        if not query.phrases:
+            return []
+        words = terms(" ".join(re.findall(r"[^\W_]+", " ".join(query.phrases))))
+        routes = router.by_words(_MOST_TRIED, among=router.using(words))
+        trials = (self.searched(route, router, query, self.limit) for route in routes)
+        holding = (trial for trial in trials if trial.result.hits and not trial.result.phrase_missing)
+        return list(islice(holding, SEARCHED))
+
+    def _with_rivals(
+        self, named: dict[Index, Result], mentions: Sequence[products.Mention], by_id: dict[str, Index]
+    ) -> Result | None:
+        """A name may be meant as a word, so sources that use that word compete. None if none comes near."""
+        hints: dict[Index, float] = {}
+        names: dict[Index, list[str]] = {}
+        for mention in mentions:
+            index = by_id[mention.source]
+            hint = products.hint(self.text, mention, self._may_be_word) if index in named else products.WORD_HINT
+            hints[index] = max(hints.get(index, 0), hint)
+            names[index] = terms(self.text[mention.start : mention.end])
+        query = parse_query(self.text)
+        router = Router(self.indexes, query, names)
+        routes = router.plausible(router.using(term for index in named for term in names[index]), hints)
+        rivals = [route for route in router.likeliest(routes, None) if route.index not in named]
+        trials = [self.searched(route, router, query, PASSAGES_READ // 2) for route in rivals]
+        to_beat = min(0, *(result.confidence for result in named.values()))
+        trials = [trial for trial in trials if trial.result.confidence > to_beat or trial.route.has_topic]
+        if not trials:
+            return None
+        own = [
+            _trial(route, router, Matches(route.index, result.query), result)
+            for route in routes
+            if (result := named.get(route.index))
+        ]
+        if len(named) > 1 and any(trial.route.index in named for _, trial in _by_chance(own + trials)[:1]):
+            return None
+        return self._merged(own + trials)
+
+    def _merged(self, trials: Sequence[Trial]) -> Result:
+        """What is said of the hits is what the most confident of the likeliest sources says."""
+        ranked = _by_chance(trials)
+        if not ranked:
+            return trials[0].result
+        close = [(chance, trial) for chance, trial in ranked if chance >= ranked[0][0] - _NEARLY_AS_LIKELY]
+        if self.filters.code:  # an example from another product is of no use, however like the query it is
+            is_meant = bool(trials[0].result.hits)
+            ranked = close[:1] if is_meant else []
+            ranked += [(chance, trial) for chance, trial in close[len(ranked) :] if not trial.result.weak]
+            if not (close := ranked):
+                return trials[0].result
+        best = max((trial.result for _, trial in close), key=lambda result: result.confidence)
+        hits = merging.merged([trial.searched for _, trial in ranked], [chance for chance, _ in ranked])
+        return replace(best, hits=hits)
 
     def _in_source(self, index: Index, query: Query) -> Result:
         matches = Matches(index, query)
@@ -175,8 +232,27 @@ class Search:
             self._vectors[query.meaning] = self.embedder.embed(query.meaning)
         return self._vectors.get(query.meaning)
 
+    def _may_be_word(self, token: str) -> bool:
+        return self.embedder is None or self.embedder.knows(token)
+
     def _is_ordinary(self, token: str) -> bool:
         return self.embedder is not None and self.embedder.knows(token)
+
+
+def _trial(route: Route, router: Router, matches: Matches, result: Result) -> Trial:
+    if not result.hits:
+        return Trial(route, result, MergeSignals())
+    asked = result.query.weights  # a named source is not asked for its name
+    shares = {term: share for term, share in router.shares.items() if term in asked}
+    return Trial(route, result, merging.merge_signals(route, matches, result.hits, shares))
+
+
+def _by_chance(trials: Sequence[Trial]) -> list[tuple[float, Trial]]:
+    """Those with hits, each after the log of its chance, the likeliest first. A quoted phrase outweighs all else."""
+    trials = [trial for trial in trials if trial.result.hits]
+    trials = [trial for trial in trials if not trial.result.phrase_missing] or trials
+    chances = merging.chances([trial.searched for trial in trials]) if trials else []
+    return sorted(zip(chances, trials, strict=True), key=lambda pair: -pair[0])
 
 
 def _align_scores(result: Result) -> None:

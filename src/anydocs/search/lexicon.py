@@ -41,8 +41,7 @@ class Lexicon:
     def known(self, terms: Iterable[str]) -> set[str]:
         """Those that some source uses."""
         terms = list(terms)
-        used = self.lookup(terms)["passages"].any(axis=1)
-        return {term for term, is_used in zip(terms, used, strict=True) if is_used}
+        return {term for term, counts in zip(terms, self.lookup(terms)["passages"], strict=True) if counts.any()}
 
 
 def lexicon_of(indexes: Sequence[Index]) -> Lexicon:

@@ -1,7 +1,7 @@
 """The products that a query names. A name chooses sources; it is not a word to search for."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from anydocs.catalog.label import Label
@@ -17,6 +17,11 @@ _JOINED_CLAIM = 1.0  # "a vs b"
 _FIRST_WORD_CLAIM = 0.15
 _MOST_USE_CLAIM = 0.12  # its docs speak of the other name
 _SETTING_CLAIM = 0.1  # "in a"
+# What a name adds to its source's log odds. Set by judgement.
+_SURE_HINT = 12.0  # it is no ordinary word, or is not written as one
+_PLACED_HINT = 7.0  # it may be a word, but stands where names do
+WORD_HINT = 2.0
+_BEFORE_A_NAME = re.compile(r"(?:^|\b(?:in|inside|within|with|for|from|on|use|using|does|can) )$", re.I)
 
 
 class Mention(NamedTuple):
@@ -77,6 +82,15 @@ def subjects(text: str, mentions: list[Mention], indexes: Mapping[str, Index]) -
 
     best = max(groups, key=claim) if len(groups) > 1 else groups[0]
     return list(dict.fromkeys(mention.source for mention in best))
+
+
+def hint(text: str, mention: Mention, may_be_word: Callable[[str], bool]) -> float:
+    """How much more likely the mention makes its source, in log odds."""
+    name = text[mention.start : mention.end]
+    opens_sentence = mention.start == 0 and name == name.capitalize()
+    if not (name.isalpha() and (name.islower() or opens_sentence) and may_be_word(name.lower())):
+        return _SURE_HINT
+    return _PLACED_HINT if _BEFORE_A_NAME.search(text[: mention.start]) else WORD_HINT
 
 
 def _use(index: Index, name: str) -> float:

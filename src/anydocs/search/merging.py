@@ -1,0 +1,92 @@
+"""The hits of several sources as one list. A hit's chance is its source's, times its own within that source."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from anydocs.index import schema
+from anydocs.search import source_weights
+from anydocs.search.matches import Matches
+from anydocs.search.reading import Hit
+from anydocs.search.routing import Route, blended
+from anydocs.search.signals import weighted_sum
+from anydocs.search.source_signals import MergeSignals
+
+# Set by judgement.
+_HITS_LOOKED_AT = 3  # the weights are fitted with it
+_PLAUSIBLE = math.log(0.1)  # a source with this chance has its best page near the top
+_HITS_BETWEEN_LEADERS = 2
+_IN_A_HEADING = schema.IN_TITLE | schema.IN_HEADING | schema.IN_TRAIL
+
+
+class Searched(NamedTuple):
+    route: Route
+    hits: list[Hit]  # at least one, the best first
+    signals: MergeSignals
+
+
+def merge_signals(route: Route, matches: Matches, hits: Sequence[Hit], shares: Mapping[str, float]) -> MergeSignals:
+    """`shares` has each term's part of the query's weight, by its rarity in all sources together."""
+    first = hits[:_HITS_LOOKED_AT]
+    marks = matches.marks_at(np.array([hit.place.passage.id for hit in first]))
+    weights = np.array([shares.get(term.text, 0) for term in matches.terms]) / (sum(shares.values()) or 1)
+    known_share = float(weights.sum())  # a hit's own signals count only the terms that its source uses
+    best = [hit.signals for hit in first]
+    return MergeSignals(
+        route=route.score_by_words,
+        size=math.log(route.index.summary.passages),
+        coverage=float(weights.dot(marks > 0).max()),
+        in_heading=float(weights.dot(marks & _IN_A_HEADING > 0).max()),
+        best_sentence=max(signals.best_sentence for signals in best) * known_share,
+        page_bm25=max(signals.page_bm25 for signals in best) * known_share,
+        pairs=max(signals.pairs for signals in best) * known_share,
+        heading_asked=max(signals.heading_asked for signals in best),
+        title_asked=max(signals.title_asked for signals in best),
+        quoted=max(signals.quoted for signals in best),
+        defined=max(signals.defined for signals in best),
+        cosine=max(signals.cosine for signals in best),
+        page_cosine=max(signals.page_cosine for signals in best),
+    )
+
+
+def chances(searched: Sequence[Searched]) -> list[float]:
+    """For each source, the log of the chance that it is the one meant."""
+    by_words = [weighted_sum(source_weights.MERGE_WORDS, source.signals) for source in searched]
+    with_meaning = [
+        weighted_sum(source_weights.MERGE, source.signals) if source.signals.cosine else None for source in searched
+    ]
+    scores = [
+        score + source.route.hint for score, source in zip(blended(by_words, with_meaning), searched, strict=True)
+    ]
+    total = _log_sum(scores)
+    return [score - total for score in scores]
+
+
+def merged(searched: Sequence[Searched], log_chances: Sequence[float]) -> list[Hit]:
+    """Both are in falling order of chance. Each hit's score becomes the log of its chance."""
+    for source, chance in zip(searched, log_chances, strict=True):
+        offset = chance - _log_sum(hit.score - hit.credit for hit in source.hits)
+        for hit in source.hits:
+            hit.score += offset
+    hits = sorted((hit for source in searched for hit in source.hits), key=lambda hit: -hit.score)
+    leaders = [
+        source.hits[0]
+        for source, chance in zip(searched, log_chances, strict=True)
+        if chance >= _PLAUSIBLE or source.route.has_topic
+    ]
+    latest = _HITS_BETWEEN_LEADERS
+    for leader in sorted(leaders, key=hits.index):
+        if leader is not hits[0]:
+            position = min(hits.index(leader), latest)
+            hits.remove(leader)
+            hits.insert(position, leader)
+            latest += 1
+    return hits
+
+
+def _log_sum(logs: Iterable[float]) -> float:
+    values = list(logs)
+    top = max(values)
+    return top + math.log(sum(math.exp(value - top) for value in values))
