@@ -16,7 +16,7 @@ from anydocs.cli.common import Command
 from anydocs.errors import ConfigError
 from anydocs.search import weights
 from anydocs.search.engine import Result, Search
-from anydocs.search.excerpts import QUOTED_HITS
+from anydocs.search.excerpts.choice import QUOTED_HITS
 from anydocs.search.grouping import listed
 from anydocs.search.query import checked
 from anydocs.search.reading import Hit

@@ -6,6 +6,7 @@ import threading
 
 import anyio
 import pytest
+from fidelity import faults
 from hypothesis import given
 from hypothesis import strategies as st
 from mcp import Client
@@ -73,7 +74,8 @@ def test_sources_pages_and_listings_agree(library):
 
 def test_an_answer_quotes_the_page_that_it_cites(library):
     citation = library.answer("when is a hook stopped?", "acme").citations[0]
-    assert citation.quotes[0] in library.text(citation.ref)
+    assert citation.quotes[0].startswith("A hook is stopped after ninety seconds.")
+    assert not faults("\n".join(citation.quotes), library.text(citation.ref))
 
 
 def test_failures_share_one_base(library):

@@ -28,7 +28,7 @@ def test_an_answer_is_the_docs_own_sentences_or_a_refusal(vector_index):
         first, quote, *_ = docs.call("answer_question", question="Which exit code blocks the job?").split("\n")
         ref, url = first.split()
         assert url.endswith("/docs/guide/hooks#exit-codes")
-        assert quote.strip() == "A hook that ends with exit code 2 blocks the job."
+        assert quote.strip() == "A hook that ends with exit code 2 blocks the job. Any other code is only logged."
         assert quote.strip() in docs.read(ref)
         assert docs.call("answer_question", question="How do I bake sourdough bread?").startswith("Not found")
 

@@ -27,7 +27,7 @@ def page_record(index: Index, row: PageRow) -> Page:
         url=row.url,
         title=row.title,
         description=row.description,
-        version=row.version,
+        version=row.version or index.label.version,
         locale=row.locale,
         size=row.size,
         etag=row.etag,

@@ -51,7 +51,7 @@ class SearchResult:
 class Citation:
     ref: Ref
     url: str
-    quotes: tuple[str, ...]
+    quotes: tuple[str, ...]  # lines, as in a hit's excerpt
     page: Page
 
 

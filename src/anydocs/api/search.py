@@ -7,24 +7,26 @@ from anydocs.api.notes import search_note
 from anydocs.api.pages import page_record
 from anydocs.api.results import Answer, Citation, Hit, SearchResult
 from anydocs.api.snapshot import Snapshot
-from anydocs.catalog.ref import Ref
 from anydocs.errors import NotReadyError, RequestError
 from anydocs.index.reader import Index
-from anydocs.search import excerpts, reading
 from anydocs.search.engine import Result, Search
+from anydocs.search.excerpts.choice import Selection, choose, definition
 from anydocs.search.filters import Filters
-from anydocs.search.grouping import in_page_order, listed
+from anydocs.search.grouping import listed
 from anydocs.search.query import checked
 from anydocs.search.refs import passage_ref
 from anydocs.text.links import public_url
 
 DEFAULT_LIMIT = 8
 MAX_LIMIT = 30
-RESULT_BYTES = 1980  # for the note, the refs and the excerpts together: about 500 tokens
-MIN_EXCERPT_BYTES = 700
+RESULT_BYTES = 3700  # at most, for the note, the refs and the excerpts together: about 900 tokens
+MIN_EXCERPT_BYTES = 2000
+_REF_LINE_BYTES = 80
+_ALWAYS_LISTED = 3  # below these, a hit with no excerpt goes if its page is listed already, unless many were asked for
+_DEFINITIONS_BYTES = 1300
 _NOTE_LABEL_BYTES = len("NOTE: ")
 _DEFINITION_HITS = 5
-_ANSWER_BYTES = 900
+_ANSWER_BYTES = 1600
 _CITED_HITS = 3
 _EDITIONS_NAMED = 40
 _LANGUAGES_NAMED = 15
@@ -55,14 +57,11 @@ def search(
 def answer(snapshot: Snapshot, question: str, source: str = "") -> Answer:
     result, note = run_search(snapshot, question, source, limit=DEFAULT_LIMIT, filters=_NO_FILTERS)
     hits = [] if result.weak else result.hits[: max(_CITED_HITS, result.compared)]
-    chosen = excerpts.choose([[hit] for hit in hits], result.query, _ANSWER_BYTES, leaders=result.compared)
     citations = []
-    for hit in hits:
-        if quotes := tuple(hit.units[number].text for number in sorted(chosen[hit])):
-            page, section, _ = hit.place
-            citations.append(
-                Citation(_ref(hit), public_url(page.url, section.anchor), quotes, page_record(hit.index, page))
-            )
+    for selection in choose(listed(hits, len(hits)), result.query, _ANSWER_BYTES, leaders=result.compared):
+        if selection.units:
+            hit = _record(selection)
+            citations.append(Citation(hit.ref, hit.url, hit.excerpt, hit.page))
     return Answer(tuple(citations), note)
 
 
@@ -93,45 +92,41 @@ def _fitting(indexes: Sequence[Index], filters: Filters) -> list[Index]:
 
 def _hits(result: Result, limit: int, budget: int) -> list[Hit]:
     name = "" if result.query.code or result.compared > 1 else result.query.lone_identifier
-    if name and result.hits and excerpts.definition(result.hits[0], name):
-        return _definitions(result.hits[: min(limit, _DEFINITION_HITS)], name, budget * 2 // 3)
-    groups = listed(result.hits, limit)
-    refs = [_ref(in_page_order(group)[0]) for group in groups]
-    budget -= sum(len(f"{ref}\n".encode()) for ref in refs)
-    chosen = excerpts.choose(groups, result.query, max(budget, MIN_EXCERPT_BYTES), leaders=result.compared)
-    hits = []
-    for group, ref in zip(groups, refs, strict=True):
-        lines = [line for hit in in_page_order(group) for line in excerpts.excerpt(hit, chosen[hit])]
-        hits.append(_record(group[0], ref, lines))
-    return hits
-
-
-def _definitions(ranked: list[reading.Hit], name: str, budget: int) -> list[Hit]:
-    """An identifier gets its whole row or definition, and little else."""
+    if name and result.hits and (first := definition(result.hits[0], name)).units:
+        others = [definition(hit, name) for hit in result.hits[1 : min(limit, _DEFINITION_HITS)]]
+        selections = _within(_DEFINITIONS_BYTES, [first, *others])
+    else:
+        groups = listed(result.hits, limit)
+        budget = max(budget - len(groups) * _REF_LINE_BYTES, MIN_EXCERPT_BYTES)
+        selections = choose(groups, result.query, budget, leaders=result.compared)
     hits: list[Hit] = []
-    for hit in ranked:
-        lines = excerpts.excerpt(hit, excerpts.definition(hit, name), whole=True)
-        budget -= sum(len(line.encode()) for line in lines)
-        if hits and budget <= 0:
-            lines = []
-        hits.append(_record(hit, _ref(hit), lines))
+    for hit in map(_record, selections):
+        is_on_listed_page = any(hit.page.ref == earlier.page.ref for earlier in hits)
+        if hit.excerpt or len(hits) < _ALWAYS_LISTED or limit > DEFAULT_LIMIT or not is_on_listed_page:
+            hits.append(hit)
     return hits
 
 
-def _ref(hit: reading.Hit) -> Ref:
-    return passage_ref(hit.index.label.id, hit.place)
+def _within(budget: int, definitions: list[Selection]) -> list[Selection]:
+    """An identifier gets its whole row or definition, and little else."""
+    for selection in definitions:
+        budget -= selection.cost_of(selection.units)
+        if budget <= 0 and selection is not definitions[0]:
+            selection.units.clear()
+    return definitions
 
 
-def _record(hit: reading.Hit, ref: Ref, excerpt: list[str]) -> Hit:
-    page, section, _ = hit.place
+def _record(selection: Selection) -> Hit:
+    best = selection.group[0]
+    page, section, _ = best.place
     return Hit(
-        ref=ref,
+        ref=passage_ref(best.index.label.id, selection.start),
         url=public_url(page.url, section.anchor),
         heading=section.heading,
         trail=section.trail,
-        score=hit.score,
-        excerpt=tuple(excerpt),
-        page=page_record(hit.index, page),
+        score=best.score,
+        excerpt=tuple(selection.lines()),
+        page=page_record(best.index, page),
     )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from anydocs.replies.labels import edition_label, named_line
+from anydocs.replies.labels import edition_labels, named_line
 from anydocs.replies.reply import Line, Name, Note, Reply
 
 if TYPE_CHECKING:
@@ -13,9 +13,10 @@ if TYPE_CHECKING:
 
 def answer_reply(answer: Answer) -> Reply:
     lines: list[Line] = []
-    for citation in answer.citations:
-        lines.append(named_line(Name(str(citation.ref), citation.url), citation.url, edition_label(citation.page)))
-        lines += [[f"  {line}"] for quote in citation.quotes for line in quote.split("\n") if line.strip()]
+    editions = edition_labels(citation.page for citation in answer.citations)
+    for citation, edition in zip(answer.citations, editions, strict=True):
+        lines.append(named_line(Name(str(citation.ref), citation.url), citation.url, edition))
+        lines += [[f"  {line}"] for line in citation.quotes]
     if not answer.citations:
         lines.append(["Not found: these docs do not seem to answer that."])
     if answer.note:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from anydocs.replies.reply import Line, Name
@@ -13,14 +14,25 @@ _BYTES_A_TOKEN = 4
 _PAGE_FIELDS = "source path url title description version locale size etag last_modified indexed_at".split()
 
 
-def edition_label(page: Page) -> str:
-    """Empty for the current version in the default locale."""
+def edition_label(page: Page, *, with_current: bool = False) -> str:
+    """By default, empty for the current version in the default locale."""
     parts = []
     if not page.is_current:
         parts.append(f"version {page.version}, not current")
+    elif with_current and page.version:
+        parts.append(page.version)
     if page.is_translation:
         parts.append(page.locale)
     return f"[{'; '.join(parts)}]" if parts else ""
+
+
+def edition_labels(pages: Iterable[Page]) -> Iterator[str]:
+    """For the hits of one reply, where the first of each source also shows a version that is current."""
+    seen = set()
+    for page in pages:
+        yield edition_label(page, with_current=page.source not in seen)
+        if page.version and page.is_current:
+            seen.add(page.source)
 
 
 def named_line(name: Name, *labels: str) -> Line:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from anydocs.replies.labels import edition_label, named_line, page_details
+from anydocs.replies.labels import edition_labels, named_line, page_details
 from anydocs.replies.reply import Line, Name, Note, Reply
 from anydocs.text.safe import shortened
 
@@ -17,9 +17,8 @@ _LANGUAGE_CHARS = 30
 
 def search_reply(result: SearchResult) -> Reply:
     lines: list[Line] = [[Note(result.note)]] if result.note else []
-    for hit in result.hits:
-        heading = _heading(hit) if hit.excerpt else ""
-        lines.append(named_line(Name(str(hit.ref), hit.url), heading, edition_label(hit.page)))
+    for hit, edition in zip(result.hits, edition_labels(hit.page for hit in result.hits), strict=True):
+        lines.append(named_line(Name(str(hit.ref), hit.url), _heading(hit), edition))
         lines += [[f"  {line}"] for line in hit.excerpt]
     if not result.hits:
         lines.append([_nothing_matched(result)])

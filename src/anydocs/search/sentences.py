@@ -10,21 +10,25 @@ from anydocs.search import weights
 from anydocs.search.query import Query
 from anydocs.search.reading import Hit
 from anydocs.search.signals import SentenceSignals, as_table, weighted_sums
-from anydocs.text.units import HEADER, ROW
+from anydocs.text.units import CODE, HEADER, ROW
 
 # A unit's length counts up to that of a long sentence, and the offset keeps the shortest from standing out.
 _LONG_CHARS = 200
 _LENGTH_OFFSET = 10
+_CODE_WANTED = 50  # how much likelier code is to be the answer when the call asks for code
 _HAS_VALUE = re.compile(r"\d|[Dd]efault")
 _POINTING_OPENINGS = ("See ", "For more", "Learn ", "Read ")
 
 
-def answer_odds(hits: Sequence[Hit], query: Query) -> list[float]:
-    """For each unit of each hit, in order. The first hit is the best."""
+def answer_chances(hits: Sequence[Hit], query: Query) -> list[float]:
+    """For each unit of each hit, in order. They add up to 1. The first hit is the best."""
     count = sum(len(hit.units) for hit in hits)
     table = as_table(sentence_signals(hits, query), count, np.float64)
-    odds: list[float] = np.exp(weighted_sums(weights.SENTENCE, table)).tolist()
-    return odds
+    odds = np.exp(weighted_sums(weights.SENTENCE, table))
+    if query.code:
+        odds[[unit.kind == CODE for hit in hits for unit in hit.units]] *= _CODE_WANTED
+    chances: list[float] = (odds / (odds.sum() or 1)).tolist()
+    return chances
 
 
 def sentence_signals(hits: Sequence[Hit], query: Query) -> SentenceSignals[Sequence[float]]:

@@ -24,6 +24,7 @@ class Unit(NamedTuple):
     kind: int
     line: int  # units with the same number come from one paragraph, row or list item
     opens: bool  # whether it is the first of them
+    part: int  # the position of its block among the passage's parts
 
 
 def split_units(parts: Iterable[BlockPart], language: str = "") -> list[Unit]:
@@ -32,33 +33,33 @@ def split_units(parts: Iterable[BlockPart], language: str = "") -> list[Unit]:
     With `language`, code in any other is left out.
     """
     units = []
-    for number, (line, kind) in enumerate(_lines(parts, language)):
+    for number, (line, kind, part) in enumerate(_lines(parts, language)):
         start = 0
         if kind != CODE and len(line) > _SHORTEST_SENTENCE:
             while stop := _SENTENCE_END.search(line, start or _SHORTEST_SENTENCE):
-                units.append(Unit(line[start : stop.start() + 1], kind, number, not start))
+                units.append(Unit(line[start : stop.start() + 1], kind, number, not start, part))
                 start = stop.end()
         if start < len(line):
-            units.append(Unit(line[start:], kind, number, not start))
+            units.append(Unit(line[start:], kind, number, not start, part))
     return units
 
 
-def _lines(parts: Iterable[BlockPart], language: str) -> list[tuple[str, int]]:
-    """Each paragraph, row or few lines of code, with the kind of its units."""
+def _lines(parts: Iterable[BlockPart], language: str) -> list[tuple[str, int, int]]:
+    """Each paragraph, row or few lines of code, with the kind of its units and the position of its part."""
     lines = []
-    for part in parts:
+    for number, part in enumerate(parts):
         kind = _UNIT_KINDS.get(part.shape.kind, PROSE)
         if kind == PROSE:
             prose = part.markdown.strip()
             if "\n" in prose:
-                lines += [(_one_line(line), PROSE) for line in _STARTS_ANEW.split(prose)]
+                lines += [(_one_line(line), PROSE, number) for line in _STARTS_ANEW.split(prose)]
             else:
-                lines.append((plain(prose).removeprefix("> "), PROSE))
+                lines.append((plain(prose).removeprefix("> "), PROSE, number))
         elif kind == CODE:
             if not language or code_language(part.shape.language) == language:
-                lines += [(code, CODE) for code in _code_runs(part.text)]
+                lines += [(code, CODE, number) for code in _code_runs(part.text)]
         elif kind is not None:
-            lines.append((plain(part.markdown.partition("\n")[0]).strip("| "), kind))
+            lines.append((plain(part.markdown.partition("\n")[0]).strip("| "), kind, number))
     return lines
 
 
