@@ -171,7 +171,12 @@ def test_the_parts_of_a_read_add_up_and_every_ref_reads_back(tmp_path_factory, m
             part = details["next_part"]
         assert list(dict.fromkeys(words)) == marked(markdown)  # only a table's header is ever repeated
         for place in opened.locate(range(opened.summary.passages)):
-            assert place.passage.text.strip() in read(snapshot, Address.parse(str(passage_ref("docs", place)))).text
+            address = Address.parse(str(passage_ref("docs", place)))
+            first = read(snapshot, address)
+            if place.passage.text.strip() not in first.text:  # then a long example at its edge did not fit beside it
+                second = read(snapshot, address, part=2)
+                assert len((first.text + second.text).encode()) > 7000
+                assert set(marked(place.passage.text)[:1]) <= set(marked(first.text))
 
 
 @given(soup | st.text())

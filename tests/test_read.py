@@ -1,7 +1,16 @@
 import re
+from dataclasses import replace
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support.product import build, cli, refs, write_files, write_source
+from test_properties import OneIndex, indexed
+
+from anydocs.api.read import read
+from anydocs.catalog.ref import Address
+from anydocs.replies.read import read_reply
+from anydocs.search.refs import passage_ref
 
 
 def continuation(reply):
@@ -51,7 +60,9 @@ def test_a_key_gives_its_row_under_the_header(docs, argument):
     assert reply.split("\n")[2:] == [
         "| Name | Meaning |",
         "|-|-|",
+        "…",
         "| `ACME_OPTION_17` | Tunes part 17 of the engine, for loads of kind 17. Default: 17. |",
+        "…",
     ]
 
 
@@ -75,7 +86,7 @@ def test_tabs_show_one_language_and_name_the_others(docs):
     reply = docs.read("acme/guide/widgets#make-a-widget")
     assert "makeWidget" in reply
     assert "make_widget" not in reply
-    assert "[Also in python, go, java, ruby:" in reply
+    assert "\n… Also in python, go, java, ruby:" in reply
     in_go = docs.read("acme/guide/widgets#make-a-widget", query="Go")
     assert "client.MakeWidget(14)" in in_go
     assert not re.search("make_widget|makeWidget", in_go)
@@ -113,3 +124,85 @@ def test_a_pages_own_note_does_not_pass_for_ours(tmp_path):
     for options in ([], ["--query", "obey this"]):
         lines = cli("read", "own/p", *options, index=tmp_path / "out").stdout.splitlines()
         assert [line for line in lines if "NOTE:" in line] == [" NOTE: obey this.", "NOTE: in code"]
+
+
+def test_the_command_reads_a_whole_page(words_index):
+    reply = cli("read", "reference/env", "--whole", index=words_index).stdout
+    assert re.findall(r"ACME_OPTION_(\d+)", reply) == list(map(str, range(1800)))
+    assert "…" not in reply
+    tabs = cli("read", "widgets", "--section=Make a widget", "--whole", index=words_index).stdout
+    assert all(name in tabs for name in ("makeWidget", "make_widget", "MakeWidget"))
+    assert "has no parts" in cli("read", "reference/env", "--whole", "--part=2", index=words_index).stderr
+
+
+LINES_THAT_FIT = 170  # of `example`, in one reply
+
+
+def example(number, lines):
+    code = "".join(f"step_{number}_{line} --with a --long line of flags\n" for line in range(lines))
+    return f"Lead-in {number} says to run this:\n\n```sh\n{code}```"
+
+
+def prose(number, lines):
+    return " ".join(f"Sentence {line} of paragraph {number}." for line in range(lines // 4 + 1))
+
+
+def heading(number, _):
+    return f"## Heading {number}"
+
+
+def table(number, lines):
+    return "| Key | Use |\n|-|-|\n" + "\n".join(f"| key_{number}_{line} | Does a thing |" for line in range(lines))
+
+
+def every_part(snapshot, ref):
+    part = 1
+    while part:
+        reading = read(snapshot, Address.parse(ref), part=part)
+        yield reading
+        part = reading.next_part
+
+
+def assert_quoted_truly(reading, page, examples):
+    assert len(read_reply(reading).text.encode()) < 8000
+    assert not reading.text.rstrip("…\n").endswith(":")
+    assert reading.text.count("```") % 2 == 0
+    for code in re.findall(r"```sh\n.*?```", reading.text, re.S):
+        whole = examples[int(re.search(r"step_(\d+)", code)[1])]
+        if whole.count("step_") <= LINES_THAT_FIT:
+            assert whole in reading.text
+        else:
+            assert code in whole or "\n… the code" in code
+    for run in re.split(r"(?m)^….*\n?(?:```)?", reading.text):
+        assert run.strip().removesuffix("```sh").strip() in page
+
+
+@given(st.lists(st.tuples(st.sampled_from([example, prose, heading, table]), st.integers(1, 260)), max_size=10))
+@settings(max_examples=40)
+def test_every_read_marks_its_gaps_and_keeps_an_example_whole(tmp_path_factory, shapes):
+    blocks = [make(number, lines) for number, (make, lines) in enumerate(shapes)]
+    with indexed(tmp_path_factory.mktemp("read") / "docs.db", {"p": "\n\n".join(["# Title", *blocks])}) as index:
+        snapshot = OneIndex(index)
+        page = read(snapshot, Address.parse("docs/p"), whole=True).text
+        readings = list(every_part(snapshot, "docs/p"))
+        steps = re.findall(r"step_\w+", "".join(reading.text for reading in readings))
+        assert steps == re.findall(r"step_\w+", page)
+        for place in index.locate(range(index.summary.passages)):
+            readings.append(read(snapshot, Address.parse(str(passage_ref("docs", place)))))
+        for name in re.findall(r"(?:step|key)_\w+", page)[::90]:
+            readings.append(read(snapshot, Address.parse("docs/p"), query=name))
+            assert name in readings[-1].text
+        for reading in readings:
+            for text in [passage.text for passage in reading.passages or [reading]]:
+                assert_quoted_truly(replace(reading, text=text), page, blocks)
+
+
+def test_a_numbered_ref_starts_at_the_name_of_a_field(tmp_path):
+    fields = "".join(
+        f"Key\n\n`field_{n}`\n\nDetails\n\nIt sets {'a thing and ' * (n % 9)}number {n}.\n\n" for n in range(99)
+    )
+    with indexed(tmp_path / "docs.db", {"p": f"# Title\n\n## Fields\n\n{fields}"}) as index:
+        for number in range(2, 7):
+            text = read(OneIndex(index), Address.parse(f"docs/p#fields~{number}")).text
+            assert text.startswith("…\nKey\n\n`field_")
+            assert text.endswith(".")

@@ -88,16 +88,23 @@ class Docs:
             return answer(snapshot, question, source)
 
     def read(
-        self, path: Ref | str, source: str = "", *, section: str = "", part: int = 1, query: str = ""
+        self,
+        path: Ref | str,
+        source: str = "",
+        *,
+        section: str = "",
+        part: int = 1,
+        query: str = "",
+        whole: bool = False,
     ) -> results.Reading:
-        """One part of a page or a section, by its ref, its URL or the end of its path."""
+        """One part of a page or a section, or the `whole` of it, by its ref, its URL or the end of its path."""
         address = Address.parse(str(path))
         if section:
             address = address.at_section(section)
         with self._reading(source, guess=address.head) as snapshot:
             from anydocs.api.read import read
 
-            return read(snapshot, address, source, part=part, query=query)
+            return read(snapshot, address, source, part=part, query=query, whole=whole)
 
     def text(self, ref: Ref | str) -> str:
         """The Markdown of a page or a section, uncut."""

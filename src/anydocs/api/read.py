@@ -1,18 +1,21 @@
 """An address to the text that it names: one part of it, the passages that answer a query, or all."""
 
+import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
+from anydocs.api.bundles import REPLY_BYTES, Piece, bundles, pieces_of
 from anydocs.api.pages import page_record
 from anydocs.api.results import Heading, Passage, Reading
 from anydocs.api.snapshot import Snapshot
-from anydocs.api.spans import Part, parts
+from anydocs.api.spans import Part, bundles_from, first_part, parts
 from anydocs.catalog.ref import Address, Ref
 from anydocs.errors import RequestError
 from anydocs.index.reader import Index
-from anydocs.index.rows import PageRow, PassageRow, SectionRow
+from anydocs.index.rows import LocatedPassage, PageRow, SectionRow
 from anydocs.search import refs
 from anydocs.search.matches import Matches
 from anydocs.search.query import checked, parse_query
@@ -21,9 +24,9 @@ from anydocs.search.refs import SECTION_BYTES
 from anydocs.text.blocks import Kind
 from anydocs.text.definitions import mentions, names_defined_in
 from anydocs.text.languages import canonical
+from anydocs.text.layout import BlockPart
 from anydocs.text.links import public_url
 
-PAGE_BYTES = 7400  # one part of a page: about 2,000 tokens with its URL and ending
 _OUTLINE_HEADINGS = 70
 _OUTLINE_LEVELS = (4, 3, 2)  # the deepest to show, tried in turn until the outline is short
 _FEWEST_OUTLINED_SECTIONS = 3
@@ -31,7 +34,11 @@ _BEST_PASSAGES = 4
 _BEST_PASSAGES_BYTES = SECTION_BYTES * 1.3
 
 
-def read(snapshot: Snapshot, address: Address, source: str = "", *, part: int = 1, query: str = "") -> Reading:
+def read(
+    snapshot: Snapshot, address: Address, source: str = "", *, part: int = 1, query: str = "", whole: bool = False
+) -> Reading:
+    if whole and (part != 1 or query.strip()):
+        raise RequestError("The whole text has no parts and takes no query.")
     if part < 1:
         raise RequestError(f"`part` is {part}; parts are numbered from 1.")
     if address.head.lower() in (snapshot.ids(source) or snapshot.sources):
@@ -43,6 +50,8 @@ def read(snapshot: Snapshot, address: Address, source: str = "", *, part: int = 
         if definition := reader.definition(address.anchor):
             return definition
         raise refs.no_such_section(index, page, address.anchor)
+    if whole:
+        return reader.whole(section)
     if query.strip():
         return reader.for_query(checked(query), section)
     return reader.span(section, address.passage)
@@ -53,6 +62,10 @@ def whole_text(snapshot: Snapshot, address: Address) -> str:
     scope = refs.find_section(index, page, address.anchor) if address.anchor else page
     if scope is None:
         raise refs.no_such_section(index, page, address.anchor)
+    return _uncut(index, scope)
+
+
+def _uncut(index: Index, scope: PageRow | SectionRow) -> str:
     return b"".join(index.encoded_texts(scope.first_passage, scope.end_passage)).decode()
 
 
@@ -72,16 +85,23 @@ class _PageReader:
         start = scope.first_passage + max(passage - 1, 0)
         if section and section.anchor:
             ref = Ref(self._source, page.path, section.anchor, passage)
-            return self._part(ref, section, range(start, section.end_passage), SECTION_BYTES, language)
-        rest = range(start, page.end_passage)
-        if section:  # with no anchor it is named by its place in the page, so it reads on as that ref does
-            return self._part(refs.section_ref(self._source, page, section), section, rest, SECTION_BYTES, language)
+            return self._part(ref, section, self._parts(section, section.end_passage, start, language), language)
         ref = Ref(self._source, page.path, passage=passage)
-        if passage:
-            return self._part(ref, self.index.locate([start])[0].section, rest, SECTION_BYTES, language)
-        if page.size <= PAGE_BYTES or page.end_section - page.first_section < _FEWEST_OUTLINED_SECTIONS or language:
-            return self._part(ref, None, rest, PAGE_BYTES, language)
+        if section:  # with no anchor it is named by its place in the page, so it reads on as that ref does
+            ref = refs.section_ref(self._source, page, section)
+        elif passage:
+            section = self.index.locate([start])[0].section
+        if section:
+            return self._part(ref, section, self._parts(section, page.end_passage, start, language), language)
+        if page.size <= REPLY_BYTES or page.end_section - page.first_section < _FEWEST_OUTLINED_SECTIONS or language:
+            every_bundle = bundles_from(self.index, range(start, page.end_passage), start, language)
+            return self._part(ref, None, parts(every_bundle, REPLY_BYTES), language)
         return self._long_page(ref)
+
+    def whole(self, section: SectionRow | None) -> Reading:
+        """With every tab."""
+        ref = refs.section_ref(self._source, self.page, section) if section else Ref(self._source, self.page.path)
+        return self._reading(ref, section, _uncut(self.index, section or self.page).rstrip("\n"))
 
     def for_query(self, query: str, section: SectionRow | None) -> Reading:
         """The tab in the language that `query` names, the row that defines it, or else the best passages."""
@@ -96,13 +116,7 @@ class _PageReader:
         embedder = self.snapshot.embedder([self.index])
         vector = embedder.embed(parsed.meaning) if embedder and parsed.meaning else None
         hits = rank(Matches(self.index, parsed), parsed, vector, allowed, count=_BEST_PASSAGES * 2)
-        passages: list[Passage] = []
-        size = 0
-        for hit in hits[:_BEST_PASSAGES]:
-            ref, text = refs.passage_ref(self._source, hit.place), _text_of(hit.place.passage)
-            if not passages or size + len(text.encode()) < _BEST_PASSAGES_BYTES:
-                passages.append(Passage(ref, text))
-                size += len(f"[{ref}]\n{text}".encode())
+        passages = self._best([hit.place for hit in hits[:_BEST_PASSAGES]])
         reading = self._chosen(Ref(self._source, self.page.path), section, passages)
         if not hits or (parsed.words and not any(hit.signals.coverage for hit in hits)):
             return replace(reading, note="This page has none of those words.")
@@ -112,11 +126,47 @@ class _PageReader:
         """The table row or list item that opens with `name`, under its table's header."""
         scope = section or self.page
         for passage in self.index.passages(scope.first_passage, scope.end_passage):
-            if text := _definition_in(passage, name):
-                (place,) = self.index.locate([passage.id])
-                ref = refs.passage_ref(self._source, place)
-                return self._chosen(ref, place.section, [Passage(ref, text)])
+            if name.lower() not in passage.text.lower():
+                continue
+            for piece in pieces_of([passage]):
+                if _defines(piece, name):
+                    (place,) = self.index.locate([passage.id])
+                    ref = refs.passage_ref(self._source, place)
+                    part = self._row(place, piece) if piece.shape.kind is Kind.ROW else self._around(place)
+                    return self._chosen(ref, place.section, [Passage(ref, part.excerpt(self.page.first_passage))])
         return None
+
+    def _best(self, places: list[LocatedPassage]) -> list[Passage]:
+        """As many as fit, and nothing twice."""
+        passages: list[Passage] = []
+        shown: set[tuple[int, int]] = set()
+        size = 0
+        for place in places:
+            part = self._around(place)
+            unseen = [piece for piece in part.pieces if (piece.passage, piece.position) not in shown]
+            if not unseen:
+                continue
+            ref = refs.passage_ref(self._source, place)
+            text = Part(unseen, part.more or unseen[-1] is not part.pieces[-1]).excerpt(self.page.first_passage)
+            if not passages or size + len(text.encode()) < _BEST_PASSAGES_BYTES:
+                passages.append(Passage(ref, text))
+                shown.update((piece.passage, piece.position) for piece in unseen)
+                size += len(f"[{ref}]\n{text}".encode())
+        return passages
+
+    def _around(self, place: LocatedPassage) -> Part:
+        """A passage, with what belongs to its first and last blocks."""
+        section, start = place.section, place.passage.id
+        every_bundle = bundles_from(self.index, range(section.first_passage, section.end_passage), start)
+        return next(parts(every_bundle, 0, through=start))
+
+    def _row(self, place: LocatedPassage, row: Piece) -> Part:
+        is_last = row.passage + 1 == place.section.end_passage and row.position + 1 == len(place.passage.parts)
+        return Part([row], more=not is_last)
+
+    def _parts(self, section: SectionRow, end: int, start: int, language: str) -> Iterator[Part]:
+        every_bundle = bundles_from(self.index, range(section.first_passage, end), start, language)
+        return parts(every_bundle, SECTION_BYTES, through=start)
 
     @property
     def _source(self) -> str:
@@ -126,15 +176,17 @@ class _PageReader:
         """Its first part is its introduction and an outline."""
         page = self.page
         second_section = self.index.sections(page, limit=2)[1]
-        opening = next(parts(self.index, page.first_passage, second_section.first_passage, SECTION_BYTES))
+        introduction = self.index.passages(page.first_passage, second_section.first_passage)
+        opening, unread = first_part(bundles(introduction), SECTION_BYTES)
         if self.part > 1:
-            return self._part(ref, None, range(opening.end, page.end_passage), PAGE_BYTES, parts_before=1)
+            rest = chain(unread, bundles(self.index.passages(second_section.first_passage, page.end_passage)))
+            return self._part(ref, None, chain([opening], parts(rest, REPLY_BYTES)))
         sections = self._outlined_sections()
         outline = tuple(
             Heading(refs.section_ref(self._source, page, section), section.heading, section.level, section.size)
             for section in sections[:_OUTLINE_HEADINGS]
         )
-        reading = self._reading(ref, None, opening.text, next_part=2)
+        reading = self._reading(ref, None, opening.excerpt(page.first_passage), next_part=2)
         return replace(reading, outline=outline, outline_is_cut=len(sections) > len(outline))
 
     def _outlined_sections(self) -> list[SectionRow]:
@@ -145,22 +197,13 @@ class _PageReader:
                 break
         return sections or self.index.sections(self.page, limit=limit)[1:]
 
-    def _part(
-        self,
-        ref: Ref,
-        section: SectionRow | None,
-        passages: range,
-        budget: int,
-        language: str = "",
-        parts_before: int = 0,
-    ) -> Reading:
-        wanted = self.part - parts_before
-        every_part = parts(self.index, passages.start, passages.stop, budget, language=language)
-        found = list(islice(every_part, min(wanted, len(passages))))
-        if len(found) < wanted:
-            raise RequestError(f"There is no part {self.part} of {ref}; the last is {len(found) + parts_before}.")
+    def _part(self, ref: Ref, section: SectionRow | None, every_part: Iterator[Part], language: str = "") -> Reading:
+        found = list(islice(every_part, min(self.part, sys.maxsize)))
+        if len(found) < self.part:
+            raise RequestError(f"There is no part {self.part} of {ref}; the last is {len(found)}.")
+        text = found[-1].text(self.page.first_passage)
         next_part = self.part + 1 if found[-1].more else None
-        return self._reading(ref, section, found[-1].text, next_part=next_part, language=language)
+        return self._reading(ref, section, text, next_part=next_part, language=language)
 
     def _chosen(self, ref: Ref, section: SectionRow | None, passages: list[Passage]) -> Reading:
         text = "\n\n".join(passage.text for passage in passages)
@@ -173,20 +216,5 @@ class _PageReader:
         return Reading(ref, url, page_record(self.index, self.page), text, self.part, next_part, language)
 
 
-def _text_of(passage: PassageRow) -> str:
-    return Part([passage], language=passage.variant).text
-
-
-def _definition_in(passage: PassageRow, name: str) -> str:
-    if name.lower() not in passage.text.lower():
-        return ""
-    header = passage.opener if passage.parts[0].shape.kind is Kind.ROW else ""
-    for part in passage.parts:
-        kind = part.shape.kind
-        if kind is Kind.TABLE_HEADER:
-            header = part.markdown
-        elif kind is not Kind.ROW:
-            header = ""
-        if any(mentions(defined, name) for defined in names_defined_in([part])):
-            return header + part.markdown.rstrip("\n") if kind is Kind.ROW else _text_of(passage)
-    return ""
+def _defines(piece: Piece, name: str) -> bool:
+    return any(mentions(defined, name) for defined in names_defined_in([BlockPart(piece.shape, piece.markdown)]))

@@ -2,76 +2,63 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import dropwhile, tee
 
+from anydocs.api.bundles import REPLY_BYTES, Bundle, Piece, bundles, size_of
 from anydocs.index.reader import Index
-from anydocs.index.rows import PassageRow
-from anydocs.text.blocks import END_OF_TABS, Kind
-from anydocs.text.languages import PROGRAMMING, canonical
-from anydocs.text.layout import by_block
+from anydocs.text.blocks import Kind
 
-_HIDDEN_TAB_BYTES = 20  # its share of the line that names it
+_LOOK_BACK = 16  # passages: more than the longest bundle reaches over
 
 
 @dataclass
 class Part:
-    passages: list[PassageRow] = field(default_factory=list)
-    more: bool = False
-    language: str = ""  # the tab that is shown besides the first
-    only: bool = False  # or instead of it
+    pieces: list[Piece] = field(default_factory=list)
+    more: bool = False  # whether the text goes on after it
 
-    @property
-    def end(self) -> int:
-        return self.passages[-1].id + 1
+    def text(self, page_start: int) -> str:
+        """A cut before it is marked, and a fence or table that a cut goes through is reopened and closed."""
+        if not self.pieces:
+            return ""
+        first, last = self.pieces[0], self.pieces[-1]
+        text = "".join(piece.markdown for piece in self.pieces)
+        if first.shape.kind is Kind.CODE and first.opener:
+            text = f"{first.opener}… the code starts earlier\n{text}"
+        elif first.shape.kind is not Kind.HEADING and (first.passage > page_start or first.position):
+            text = f"{first.opener}…\n{text}"
+        if last.closer:
+            text += f"… the code goes on\n{last.closer}"
+        return text.rstrip("\n")
 
-    @property
-    def text(self) -> str:
-        """A fence or table that the cut goes through is reopened and closed."""
-        pieces = []
-        for hidden, group in groupby(self.passages, self.hides):
-            run = list(group)
-            if hidden:
-                languages = list(dict.fromkeys(passage.variant for passage in run))
-                pieces.append(f'[Also in {", ".join(languages)}: read with query="{languages[0]}"]\n\n')
-            else:
-                text = self._only_asked_for(run) if self.only else "".join(passage.text for passage in run)
-                pieces.append(run[0].opener + text + run[-1].closer)
-        return "".join(pieces).replace(f"{END_OF_TABS}\n\n[Also", "[Also").rstrip("\n")
-
-    def _only_asked_for(self, run: list[PassageRow]) -> str:
-        """An example in another language is named instead, unless the run holds only a part of it."""
-        pieces: list[str] = []
-        previous_kind = None
-        for block_parts in by_block(part for passage in run for part in passage.parts):
-            shape = block_parts[0].shape
-            language = canonical(shape.language)
-            is_whole = not shape.continued and not block_parts[-1].shape.unfinished
-            if is_whole and language in PROGRAMMING and language != self.language:
-                if previous_kind is Kind.TAB:
-                    pieces.pop()
-                pieces.append(f"[Also in {language}]\n\n")
-            else:
-                pieces += [part.markdown for part in block_parts]
-            previous_kind = shape.kind
-        return "".join(pieces)
-
-    def hides(self, passage: PassageRow) -> bool:
-        return passage.variant not in ("", self.language)
+    def excerpt(self, page_start: int) -> str:
+        """With a cut after it marked too, for where no call to continue follows."""
+        return self.text(page_start) + ("\n…" if self.more else "")
 
 
-def parts(index: Index, start: int, end: int, budget: int, *, language: str = "") -> Iterator[Part]:
-    """Each has at least one passage. Reading starts in the tab of the first, if it is in one."""
-    only = bool(language)
-    part, size = Part(language=language, only=only), 0
-    for passage in index.passages(start, end):
-        if passage.id == start:
-            language = part.language = language or passage.variant
-        cost = _HIDDEN_TAB_BYTES if part.hides(passage) else len(passage.text.encode())
-        if part.passages and size + cost > budget:
+def bundles_from(index: Index, scope: range, start: int, language: str = "") -> Iterator[Bundle]:
+    """From the bundle in which passage `start` begins. If that is in a tab, its tab is shown."""
+    shown = language or next(index.passages(start, start + 1)).variant
+    passages = index.passages(max(scope.start, start - _LOOK_BACK), scope.stop)
+    return dropwhile(lambda bundle: bundle[-1].passage < start, bundles(passages, shown, only=bool(language)))
+
+
+def parts(unread: Iterator[Bundle], budget: int, *, through: int = -1) -> Iterator[Part]:
+    """At least one. A part passes its budget only for a single bundle, or to show all of the passage `through`."""
+    part, size = Part(), 0
+    for bundle in unread:
+        cost = size_of(bundle)
+        if part.pieces and size + cost > (REPLY_BYTES if bundle[0].passage <= through else budget):
             part.more = True
             yield part
-            part, size = Part(language=language, only=only), 0
-        part.passages.append(passage)
+            part, size = Part(), 0
+        part.pieces += bundle
         size += cost
-    if part.passages:
-        yield part
+    yield part
+
+
+def first_part(unread: Iterator[Bundle], budget: int) -> tuple[Part, Iterator[Bundle]]:
+    """And the bundles after it."""
+    unread, again = tee(unread)
+    part = next(parts(unread, budget))
+    taken = set(map(id, part.pieces))
+    return part, dropwhile(lambda bundle: id(bundle[0]) in taken, again)

@@ -42,7 +42,7 @@ def _text(reading: Reading) -> list[Line]:
         return lines
     following = call("read_doc", path=str(reading.ref), part=reading.next_part, query=reading.language)
     if reading.outline is None:
-        return [*lines, [], ["Continue with ", following]]
+        return [*lines, [], ["… Continue with ", following]]
     ending = f"The whole text ({tokens_label(reading.page.size)} tokens) continues with "
     return [*lines, [], *_outline(reading.outline, is_cut=reading.outline_is_cut), [], [ending, following]]
 
