@@ -17,6 +17,7 @@ from anydocs.catalog.label import Label
 from anydocs.errors import AnydocsError, DamagedIndexError
 from anydocs.index import schema
 from anydocs.index.connections import Database, damaged
+from anydocs.index.folders import Folders
 from anydocs.index.rows import BlockRun, Introduction, LocatedPassage, PageRow, PassageInContext, PassageRow, SectionRow
 from anydocs.index.summary import FORMAT, Summary
 from anydocs.index.vectors import Floats, Ids, Vectors
@@ -217,6 +218,10 @@ class Index:
     @cached_property
     def passage_pages(self) -> Ids:
         return np.arange(self.summary.pages).repeat(self.page_facts["passages"])
+
+    @cached_property
+    def folders(self) -> Folders:
+        return Folders(self.paths, self.page_facts["links_in"])
 
     @cached_property
     def relative_lengths(self) -> Floats:

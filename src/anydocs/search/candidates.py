@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from anydocs.index import schema
 from anydocs.index.vectors import Floats, Ids
+from anydocs.search import news
 from anydocs.search.filters import Mask, examples
 from anydocs.search.matches import Matches
 from anydocs.search.query import Query
@@ -62,12 +63,14 @@ def find_candidates(matches: Matches, query: Query, vector: Floats | None, allow
         if allowed is not None:
             closeness *= allowed
         passages = np.concatenate([passages, _largest(closeness, BY_MEANING)])
+    if news.share_asking(query):
+        passages = np.concatenate([passages, news.openings(index, allowed)])
     if not len(passages):
         return None
     passages.sort()
     passages = passages[_starts_a_run(passages)]  # each once
     pages = index.passage_pages.take(passages)
-    signals = _passage_signals(matches, query, passages, bm25.take(passages))
+    signals = _passage_signals(matches, query, passages, pages, bm25.take(passages))
     if vector is not None:
         signals.cosine = index.passage_vectors.cosines(vector, passages)
     opens_page = _starts_a_run(pages)
@@ -103,16 +106,24 @@ def _largest(values: NDArray[np.float32] | NDArray[np.uint8], count: int) -> Ids
     return positions.take(values.take(positions).argpartition(-count)[-count:])
 
 
-def _passage_signals(matches: Matches, query: Query, passages: Ids, bm25: Floats) -> Columns:
+def _passage_signals(matches: Matches, query: Query, passages: Ids, pages: Ids, bm25: Floats) -> Columns:
     marks = matches.marks_at(passages)
+    held = marks > 0
     facts = matches.index.passage_facts.take(passages)
     signals: Columns = IndexSignals(
         bm25=bm25 / (bm25.max() or 1),
-        coverage=matches.share(marks > 0),
+        coverage=matches.share(held),
+        terms_held=held.sum(axis=0, dtype=np.float32) / (len(held) or 1),
+        position=np.log1p(passages - matches.index.page_starts.take(pages), dtype=np.float32),
         link_text=matches.share(marks & schema.IN_LINK_TEXT > 0),
         section_links_in=np.log1p(facts["links_in"], dtype=np.float32),
         length=np.log1p(facts["terms"], dtype=np.float32),
     )
+    in_folder = matches.index.folders.holding([term.text for term in matches.terms], pages)
+    if in_folder is not None:
+        # A folder tells twins apart. Alone it counts for nothing, or a topic's page would lose to those below it.
+        in_folder &= marks & schema.IN_TITLE == 0
+        signals.in_folder = np.minimum(matches.share(in_folder), matches.share(held & ~in_folder))
     if query.code in ("", schema.ANY_CODE):  # otherwise only the language that was asked for is left
         signals.variant = facts["variant"].astype(np.float32)
         if query.languages:
@@ -121,7 +132,7 @@ def _passage_signals(matches: Matches, query: Query, passages: Ids, bm25: Floats
             signals.variant[in_named_language] = 0
     identifiers = {word.term for word in query.words if word.identifier and not word.incidental}
     if rows := [row for row, term in enumerate(matches.terms) if term.text in identifiers]:
-        signals.identifier = (marks[rows] > 0).mean(axis=0, dtype=np.float32)
+        signals.identifier = held[rows].mean(axis=0, dtype=np.float32)
         signals.defined = (marks[rows] & (schema.DEFINED | schema.IN_HEADING) > 0).mean(axis=0, dtype=np.float32)
         if query.lone_identifier:
             signals.looked_up = signals.defined
@@ -135,13 +146,18 @@ def _add_page_signals(signals: Columns, matches: Matches, query: Query, vector: 
     first_passages = index.page_starts.take(runs.pages)
     counts = matches.counts_between(first_passages, index.page_starts.take(runs.pages + 1))
     signals.page_bm25 = runs.spread(matches.share(counts / (counts + 1 + sizes / _PAGE_PASSAGES_A_MATCH)))
+    signals.page_density = runs.spread(matches.share(np.sqrt(counts / sizes)))
     signals.page_link_text = runs.spread(matches.share(matches.marks_at(first_passages) & schema.IN_LINK_TEXT > 0))
     signals.page_size = runs.spread(np.log(sizes))
     signals.links_in = runs.spread(np.log1p(facts["links_in"], dtype=np.float32))
+    signals.folder_links_in = runs.spread(index.folders.links_in.take(runs.pages))
     signals.old = runs.spread((~facts["current"]).astype(np.float32))
     signals.translated = runs.spread((facts["locale"] > 0).astype(np.float32))
-    if not query.wants_news:
-        signals.news = runs.spread(facts["news"].astype(np.float32))
+    is_news = runs.spread(facts["news"].astype(np.float32))
+    if asking := news.share_asking(query):
+        signals.news_asked = is_news * asking
+    elif not query.wants_news and not news.alone_has_a_name(matches, query):
+        signals.news = is_news
     if vector is not None:
         signals.page_cosine = runs.spread(index.page_vectors.cosines(vector, runs.pages))
         signals.centre_cosine = runs.spread(index.page_centres.cosines(vector, runs.pages))

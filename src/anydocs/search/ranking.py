@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
+from itertools import chain
 
 import numpy as np
 
@@ -38,24 +39,24 @@ def rank(
     table = as_table(candidates.signals, len(candidates.passages), np.float32)
     chosen = _shortlist(index, candidates, weighted_sums(first_pass, table), count)
     reader = Reader(query, matches)
-    hits = []
+    by_page = defaultdict(list)
     for place, values in zip(index.locate(candidates.passages[chosen].tolist()), table.T[chosen].tolist(), strict=True):
-        hit = reader.read(place, PassageSignals(*values))  # its first fields are those of IndexSignals
-        hit.score = weighted_sum(second_pass, hit.signals)
-        hits.append(hit)
-    _credit_pages(hits)
-    return sorted(hits, key=lambda hit: -hit.score)
+        signals = PassageSignals(*values)  # its first fields are those of IndexSignals
+        by_page[place.page.id].append(reader.read(place, signals))
+    for hits in by_page.values():
+        _score_page(hits, second_pass)
+    return sorted(chain.from_iterable(by_page.values()), key=lambda hit: -hit.score)
 
 
-def _credit_pages(hits: list[Hit]) -> None:
+def _score_page(hits: list[Hit], second_pass: PassageSignals) -> None:
     """Scores are log odds, and a page's best passage stands for all of its passages."""
-    pages = defaultdict(list)
+    best_sentence = max([hit.signals.best_sentence for hit in hits])
     for hit in hits:
-        pages[hit.place.page.id].append(hit)
-    for own in pages.values():
-        best = max(own, key=lambda hit: hit.score)
-        best.credit = math.log(sum([math.exp(hit.score - best.score) for hit in own]))
-        best.score += best.credit
+        hit.signals.page_sentence = best_sentence
+        hit.score = weighted_sum(second_pass, hit.signals)
+    best = max(hits, key=lambda hit: hit.score)
+    best.credit = math.log(sum([math.exp(hit.score - best.score) for hit in hits]))
+    best.score += best.credit
 
 
 def _shortlist(index: Index, candidates: Candidates, scores: Floats, count: int) -> list[int]:

@@ -1,5 +1,6 @@
 """The second pass: what a passage's own sentences say about its match."""
 
+import math
 import re
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,6 +13,7 @@ from anydocs.index.schema import ANY_CODE
 from anydocs.search.matches import Matches
 from anydocs.search.query import Query
 from anydocs.search.signals import PassageSignals
+from anydocs.text.blocks import Kind
 from anydocs.text.units import Unit, split_units
 from anydocs.text.words import terms, tokens
 
@@ -59,13 +61,16 @@ class Reader:
         words = _searchable(" ".join(tokens(query.text)[:_MOST_WORDS_IN_RUNS])).split()
         self._runs = list({b" ".join(words[n : n + _RUN_WORDS]) for n in range(len(words) - _RUN_WORDS + 1)})
         known = [word for word in query.words if word.term in self._weights][:_MOST_WORDS_IN_PAIRS]
+        self._terms = query.weights.keys()
+        self._typed = f" {' '.join(tokens(query.text))} "
         self._exact = [_searchable(word.token) for word in known]
         self._pairs = [_searchable(a.token) + _needle(b.term)[1:] for a, b in pairwise(known)]
 
     def read(self, place: LocatedPassage, signals: PassageSignals) -> Hit:
         """Completes `signals`, which has what the index knows."""
         page, section, passage = place
-        units = split_units(passage.parts, self._language)
+        parts = passage.parts
+        units = split_units(parts, self._language)
         texts = [_searchable(unit.text) for unit in units]
         context = _searchable(f"{page.title} {section.trail}")
         own = _searchable(section.heading) + b"".join(texts)
@@ -86,6 +91,12 @@ class Reader:
         signals.quoted = min(_count_in(own, self._runs) / _RUNS_OF_A_QUOTATION, 1)
         signals.heading_asked = self._asked(section.heading)
         signals.title_asked = self._asked(page.title)
+        title_terms = _heading_terms(page.title)
+        signals.title_length = math.log1p(len(title_terms))
+        signals.named = bool(title_terms) and title_terms == self._terms
+        signals.named_in_capitals = page.title.isupper() and f" {page.title} " in self._typed
+        signals.heading_depth = section.trail.count(" > ")
+        signals.code = sum([len(part.markdown) for part in parts if part.shape.kind is Kind.CODE]) / len(passage.text)
         signals.opens_section = passage.id == section.first_passage
         signals.links = min(passage.text.count("](") * _CHARS_A_LINK / len(passage.text), 1)
         return Hit(self._index, place, signals, self, context + own, units, shares, shares_beyond_headings)

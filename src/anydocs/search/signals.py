@@ -38,6 +38,9 @@ class IndexSignals(SignalRecord[Value]):
 
     bm25: Value = UNSET  # as a part of the best passage's
     coverage: Value = UNSET  # the part of the query's weight that it holds
+    terms_held: Value = UNSET  # the part of the query's terms, rare or not
+    in_folder: Value = UNSET  # its folders have words of the query that its title lacks, and it has the others
+    position: Value = UNSET  # how far down its page it is
     link_text: Value = UNSET  # the part that links to its section hold
     section_links_in: Value = UNSET
     variant: Value = UNSET  # it repeats an example in another language
@@ -48,10 +51,13 @@ class IndexSignals(SignalRecord[Value]):
     looked_up: Value = UNSET  # it defines the identifier that is the whole query
     cosine: Value = UNSET
     page_bm25: Value = UNSET
+    page_density: Value = UNSET  # how much of its page has the query's words
     page_link_text: Value = UNSET
     page_size: Value = UNSET
     links_in: Value = UNSET  # to its page
-    news: Value = UNSET  # its page is a changelog or the like, and the query asks for none
+    folder_links_in: Value = UNSET  # to the pages of its folder, on average
+    news_asked: Value = UNSET  # its page is a changelog or the like, and the query asks for little else
+    news: Value = UNSET  # its page is one, and the query asks for none
     old: Value = UNSET  # its page is not of the current version
     translated: Value = UNSET
     page_cosine: Value = UNSET  # of its page's title and description
@@ -70,7 +76,13 @@ class PassageSignals(IndexSignals[float]):
     quoted: float = 0  # runs of the query's words are there, as of a pasted error
     heading_asked: float = 0  # the part of its heading that the query has
     title_asked: float = 0
+    title_length: float = 0  # a page on a narrow case has a long title
+    named: float = 0  # the query is its page's title, and nothing more
+    named_in_capitals: float = 0  # its page's title is in capitals, as a command's is, and the query has it so
     opens_section: float = 0
+    heading_depth: float = 0
+    code: float = 0  # the part of it that is code
+    page_sentence: float = 0  # the highest `best_sentence` of its page. Set in ranking.py
     links: float = 0  # it is mostly links
 
 
