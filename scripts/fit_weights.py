@@ -35,16 +35,25 @@ from anydocs.settings import Settings
 Numbers = NDArray[np.float64]
 Weights = SignalRecord[float]
 Searches = Sequence[tuple[Case, Result]]
-# The questions have too few old versions, translations, pasted errors and bare identifiers to fit these.
-FIXED = PassageSignals(old=-2.5, translated=-2.0, quoted=3.0, looked_up=4.0)
+# Too few of the questions and their hits touch these signals to fit them.
+FIXED = PassageSignals(
+    old=-2.5,
+    translated=-2.0,
+    variant=-3.0,
+    news_asked=12.0,
+    quoted=3.0,
+    looked_up=4.0,
+    named=2.5,
+    named_in_capitals=2.0,
+)
 FIXED_CONFIDENCE = ConfidenceSignals(quoted=6.0, defined=5.0)
 PAGE_OVER_PASSAGE = 3  # the right page counts this many times as much as the right passage
 FALSE_ALARMS = 0.028  # the share of covered questions that may count as weak
 WIDE_LIMIT = 20  # so that the ranking is fitted to more wrong passages than a reply has
 USUAL_LIMIT = 8
 # Ridge penalties: the higher, the nearer to zero the weights stay.
-FIRST_PASS_PENALTY = 10
-SECOND_PASS_PENALTY = 20
+FIRST_PASS_PENALTY = 15
+SECOND_PASS_PENALTY = 40
 SENTENCE_PENALTY = 3
 CONFIDENCE_PENALTY = 0.3
 _STEPS = 40
@@ -155,7 +164,7 @@ def _answering(case: Case, hit: Hit) -> Iterator[bool]:
     return (any([alone[n], *paired[max(n - 1, 0) : n + 1]]) for n in range(len(texts)))
 
 
-def _searches(snapshot: Snapshot, cases: Sequence[Case], *, limit: int, with_model: bool) -> Searches:
+def run_searches(snapshot: Snapshot, cases: Sequence[Case], *, limit: int, with_model: bool) -> Searches:
     searches = []
     for case in cases:
         indexes = snapshot.indexes(case.source)
@@ -167,10 +176,10 @@ def _searches(snapshot: Snapshot, cases: Sequence[Case], *, limit: int, with_mod
 def fitted_tables(snapshot: Snapshot, cases: Sequence[Case]) -> Iterator[tuple[str, Weights]]:
     """The caller puts each table into effect at once, since later ones are fitted to what earlier ones rank."""
     for suffix, with_model in (("", True), ("_WORDS", False)):
-        wide = _searches(snapshot, cases, limit=WIDE_LIMIT, with_model=with_model)
+        wide = run_searches(snapshot, cases, limit=WIDE_LIMIT, with_model=with_model)
         yield f"FIRST_PASS{suffix}", first_pass_weights(wide)
         yield f"SECOND_PASS{suffix}", second_pass_weights(wide)
-        usual = _searches(snapshot, cases, limit=USUAL_LIMIT, with_model=with_model)
+        usual = run_searches(snapshot, cases, limit=USUAL_LIMIT, with_model=with_model)
         yield f"CONFIDENCE{suffix}", confidence_weights(usual)
         if with_model:
             yield "SENTENCE", sentence_weights(usual)
@@ -184,8 +193,9 @@ def with_table(code: str, name: str, table: Weights) -> str:
 
 
 @click.command(cls=Command, help=__doc__)
+@click.option("--only", multiple=True, metavar="PREFIX", help="Change only the tables whose names start so.")
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
-def main(files: tuple[Path, ...]) -> None:
+def main(only: tuple[str, ...], files: tuple[Path, ...]) -> None:
     snapshot = Library(Settings.from_environ()).snapshot()
     cases = served_cases(files, snapshot)
     for name in sorted({case.source for case in cases}):
@@ -194,8 +204,9 @@ def main(files: tuple[Path, ...]) -> None:
     file = Path(weights.__file__)
     code = file.read_text(encoding="utf-8")
     for name, table in fitted_tables(snapshot, cases):
-        setattr(weights, name, table)
-        code = with_table(code, name, table)
+        if not only or name.startswith(only):
+            setattr(weights, name, table)
+            code = with_table(code, name, table)
     file.write_text(code, encoding="utf-8")
 
 
