@@ -111,6 +111,11 @@ class Index:
         sql = "select distinct variant from passages where id >= ? and id < ? and variant != ''"
         return {variant for (variant,) in self._rows(sql, start, end)}
 
+    def texts(self, passages: Iterable[int]) -> list[str]:
+        """As they are stored, with their links."""
+        sql = "select text from json_each(?) wanted cross join passages on passages.id = wanted.value"
+        return [text for (text,) in self._rows(sql, json.dumps(list(passages)))]
+
     def plain_texts(self, passages: Iterable[int]) -> list[str]:
         """With links reduced to their labels."""
         sql = "select passages.* from json_each(?) wanted cross join passages on passages.id = wanted.value"

@@ -12,11 +12,13 @@ from anydocs.index.reader import Index
 from anydocs.index.summary import Summary
 from anydocs.search.query import Query
 from anydocs.text.languages import canonical
-from anydocs.text.links import loose_key
 from anydocs.text.words import terms
 
 Mask = NDArray[np.bool_]
-_MAX_PHRASE_CHECKS = 2000  # passages whose text is read; it bounds the time of a phrase of common words
+_READ_AT_ONCE = 2000  # passages; it bounds the memory of a phrase of common words
+_WORDS = re.compile(r"[^\W_]+")
+_GAP = r"[\W_]*+"
+_GAP_WITH_LINKS = r"(?:\]\([^\s)]*+|[\W_])*+"
 
 
 @dataclass(frozen=True)
@@ -81,18 +83,27 @@ def examples(index: Index, languages: Iterable[str]) -> Mask:
 
 def holding_phrases(index: Index, phrases: tuple[str, ...], allowed: Mask | None) -> Mask:
     """Markup and punctuation between a phrase's words do not count, nor does letter case."""
-    wanted = set(terms(" ".join(re.findall(r"[^\W_]+", " ".join(phrases)))))
+    spelled = [words for phrase in phrases if (words := _WORDS.findall(phrase.lower()))]
+    wanted = set(terms(" ".join(_WORDS.findall(" ".join(phrases)))))
     counts = np.zeros(index.summary.passages, np.uint16)
     for packed in index.postings(wanted).values():
         passages, _ = schema.unpack_postings(packed)
         counts[passages] += 1
     possible = counts == len(wanted)
-    candidates = np.flatnonzero(possible if allowed is None else possible & allowed)[:_MAX_PHRASE_CHECKS]
-    patterns = [
-        re.compile(r"[\W_]*+".join(re.findall(r"[^\W_]+", phrase.lower()))) for phrase in phrases if loose_key(phrase)
-    ]
+    candidates = np.flatnonzero(possible if allowed is None else possible & allowed).tolist()
     mask = np.zeros(index.summary.passages, np.bool_)
-    for number, text in zip(candidates, index.plain_texts(candidates.tolist()), strict=True):
-        lowered = text.lower()
-        mask[number] = all(pattern.search(lowered) for pattern in patterns)
+    for start in range(0, len(candidates), _READ_AT_ONCE):
+        batch = candidates[start : start + _READ_AT_ONCE]
+        # Common words are not indexed, so every passage may have to be read. Taking links apart is the slow step.
+        likely = _matching(batch, index.texts(batch), spelled, _GAP_WITH_LINKS)
+        mask[_matching(likely, index.plain_texts(likely), spelled, _GAP)] = True
     return mask
+
+
+def _matching(passages: list[int], texts: list[str], phrases: list[list[str]], gap: str) -> list[int]:
+    """Those whose text has each phrase's words in a row, with only `gap` between them."""
+    found = list(zip(passages, map(str.lower, texts), strict=True))
+    for words in phrases:
+        search = re.compile(gap.join(words)).search
+        found = [(number, text) for number, text in found if search(text)]
+    return [number for number, _ in found]
