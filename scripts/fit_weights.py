@@ -48,14 +48,14 @@ FIXED = PassageSignals(
 )
 FIXED_CONFIDENCE = ConfidenceSignals(quoted=6.0, defined=5.0)
 PAGE_OVER_PASSAGE = 3  # the right page counts this many times as much as the right passage
-FALSE_ALARMS = 0.028  # the share of covered questions that may count as weak
+FALSE_ALARMS = 0.02  # the share of covered questions that may count as weak
 WIDE_LIMIT = 20  # so that the ranking is fitted to more wrong passages than a reply has
 USUAL_LIMIT = 8
 # Ridge penalties: the higher, the nearer to zero the weights stay.
 FIRST_PASS_PENALTY = 15
 SECOND_PASS_PENALTY = 40
 SENTENCE_PENALTY = 3
-CONFIDENCE_PENALTY = 0.3
+CONFIDENCE_PENALTY = 1
 _STEPS = 40
 _DAMPING = 0.6  # a whole Newton step can overshoot
 _LEAST_SCALE = 0.01  # for a signal that never varies

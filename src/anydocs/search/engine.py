@@ -21,7 +21,7 @@ from anydocs.search.routing import SEARCHED, Route, Router
 from anydocs.search.signals import ConfidenceSignals
 from anydocs.search.source_signals import MergeSignals
 from anydocs.text.languages import canonical
-from anydocs.text.words import script_of, terms
+from anydocs.text.words import terms
 
 # Limits on one call's work, set by judgement.
 _MOST_SUBJECTS = 5  # products that are compared side by side
@@ -46,10 +46,6 @@ class Result:
     @property
     def weak(self) -> bool:
         return self.confidence < 0
-
-    @property
-    def scripts_lacking(self) -> list[str]:
-        return sorted({script_of(word) for word in self.unknown} - {"Latin"})
 
 
 class Trial(NamedTuple):
@@ -221,9 +217,7 @@ class Search:
             return result  # the nearest vector to gibberish is no answer
         result.hits = rank(matches, query, self._vector(query) if index.summary.vectors else None, allowed, count=count)
         if result.hits:
-            result.signals = confidence_signals(
-                query, matches, result.hits, unknown=len(unknown), foreign=len(result.foreign)
-            )
+            result.signals = confidence_signals(query, matches, result.hits, foreign=result.foreign)
             result.confidence = confidence(result.signals)
         return result
 

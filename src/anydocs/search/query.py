@@ -40,6 +40,11 @@ _ASKS_FOR_NEWS = re.compile(
 _ASKS_FOR_VALUE = re.compile(
     r"\b(?:how (?:many|much|long|large|big|often)|default|max\w*|min\w*|limits?|size|port)\b", re.I
 )
+# The stop words of questions in Chinese, Japanese and Korean. Docs seldom have them, so they would weigh much.
+_ASKING = re.compile(
+    "请问|如何|怎[么麼][样樣办辦]?|怎[样樣]|[为為]?什[么麼]|哪[些个個里裡]|多少|能不能|可不可以|有没有|我想|[吗嗎呢]"
+    "|どうやって|どのように|どうすれば|ですか|ますか|어떻게|무엇인가요|하나요"
+)
 
 
 class WeightedTerm(NamedTuple):
@@ -95,8 +100,8 @@ def checked(text: str) -> str:
 
 def parse_query(text: str) -> Query:
     stable = _without_incidentals(text)
-    stable_tokens = set(tokens(stable))
-    written = list(dict.fromkeys(tokens(text)))[:MAX_WORDS]
+    stable_tokens = set(tokens(_without_asking(stable)))
+    written = list(dict.fromkeys(tokens(_without_asking(text))))[:MAX_WORDS]
     words = tuple(word for token in written if (word := _word(token, incidental=token not in stable_tokens)))
     latin = [token for token in written if token.isascii() or script_of(token) == "Latin"]
     if len(latin) < len(written):
@@ -111,6 +116,11 @@ def parse_query(text: str) -> Query:
         wants_news=bool(_ASKS_FOR_NEWS.search(stable)),
         wants_value=bool(_ASKS_FOR_VALUE.search(stable)),
     )
+
+
+def _without_asking(text: str) -> str:
+    rest = text if text.isascii() else _ASKING.sub(" ", text)
+    return rest if tokens(rest) else text
 
 
 def _without_incidentals(text: str) -> str:

@@ -93,7 +93,12 @@ class ConfidenceSignals(SignalRecord[float]):
     bias: float = 0  # always 1, so its weight is the threshold
     unknown: float = 0  # words that the source never uses
     foreign: float = 0  # one of them is not ordinary English, and so is probably a name
-    rarest_missed: float = 0  # the weight of the rarest known word that the first hits lack
+    unknown_name: float = 0  # one of them has capitals, as a name has
+    unknown_first: float = 0  # one of them opens the query, as a product's name does
+    unknown_derived: float = 0  # one of them has an affix, and so is probably a plain word
+    name_missed: float = 0  # the first hits lack a name that the source has elsewhere
+    other_script: float = 0  # query and hits are in a script that the model does not know; then only the next counts
+    letters_found: float = 0  # the largest part of such a query that one hit has
     words: float = 0
     source_size: float = 0  # the more passages, the nearer the nearest
     # The highest among the first hits:

@@ -11,10 +11,16 @@ from anydocs.text.words import is_identifier, is_unspaced, stem, token_terms
 _SHORTEST = 5  # letters; a shorter word is one edit from too many others
 _TWO_EDITS_FROM = 10  # letters of an identifier
 _MOST_CORRECTED = 3
+_DERIVED = re.compile(r"(?:s|ed|ing|ly|able|less|er)$|^(?:pre|sub|re|un)|-")
 
 
 def unknown_words(query: Query, known: Collection[str]) -> list[Word]:
     return [word for word in query.words if not word.incidental and _is_unknown(word, known)]
+
+
+def is_derived(token: str) -> bool:
+    """Whether it has an affix or a hyphen, as words have more often than names."""
+    return token.islower() and bool(_DERIVED.search(token))
 
 
 def corrections(words: Sequence[Word], indexes: Sequence[Index], is_ordinary: Callable[[str], bool]) -> dict[str, str]:
@@ -41,8 +47,10 @@ def _correction(token: str, indexes: Sequence[Index]) -> str | None:
 
 
 def _is_slip(typed: str, spelling: str) -> bool:
-    """Another first letter usually makes another word or name, unless two letters only changed places."""
-    return typed != spelling and (typed[0] == spelling[0] or sorted(typed) == sorted(spelling))
+    """Another first letter, or another letter in a short word, makes another word, unless two only changed places."""
+    if len(typed) == len(spelling) == _SHORTEST or typed[0] != spelling[0]:
+        return typed != spelling and sorted(typed) == sorted(spelling)
+    return typed != spelling
 
 
 def _is_unknown(word: Word, known: Collection[str]) -> bool:

@@ -1,8 +1,7 @@
 """Names in a query that its hits are not about, such as another product's. How a word is written marks it as a name."""
 
 import re
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from anydocs.index import schema
 from anydocs.index.reader import Index
@@ -13,42 +12,65 @@ from anydocs.text.languages import PROGRAMMING, canonical
 # Set by judgement.
 _LEADING_HITS = 3
 _MOST_WORDS = 14  # a longer query is pasted text or a story, where names are the asker's own
-_PASSAGES_SAMPLED = 8  # to see how the docs write a word
+_PASSAGES_SAMPLED = 12  # to see how the docs write a word
 _FEW_PASSAGES = 8  # a word in more than these, and
-_SMALL_SHARE = 0.004  # in more than this part of all, is one of the docs' own
-_ANSWERING_COVERAGE = 0.9  # a passage with a name and this much of the query speaks of it to the point
-_SETTINGS = ("in", "with", "using", "for", "does", "can")  # the words after which a question names its product
+_SMALL_SHARE = 0.01  # in more than this part of all, is one of the docs' own
+# How much of the rest of the query a passage needs, to be about a name that it has:
+_REST_UNDER_HEADING = 0.4
+_REST_IN_TEXT = 0.75
+_REQUEST = re.compile(r"\w+ (?:me|my|our|the|an?|all|it)\b|[A-Z][a-z]+ (?:how|what|why)\b(?! (?:to|do))")
 
 
-class Stranger(NamedTuple):
-    name: str
-    mentioned: bool  # a leading hit has it, in passing
+def strangers(
+    query: Query, hits: Sequence[Hit], *, weak: bool, catalogued: Collection[str], using: Callable[[str], list[Index]]
+) -> list[str]:
+    """Unless the match is `weak`, only the query's subject counts.
 
-
-def strangers(query: Query, hits: Sequence[Hit], catalogued: Collection[str] = ()) -> list[Stranger]:
-    """Only names that the docs do use. `catalogued` are known to be names, in lower case."""
+    `catalogued` are known names, in lower case. `using` gives the other docs that have a term.
+    """
     if not hits or len(query.words) > _MOST_WORDS:
         return []
     index = hits[0].index
-    words = [word for word in query.words if _may_be_name(word)]
+    words = [word for word in query.words if _may_be_name(word) and (weak or is_subject(word.token, query.text))]
     counts = index.frequencies(word.term for word in words)
     most = max(_FEW_PASSAGES, _SMALL_SHARE * index.summary.passages)
-    rare = [word for word in words if 0 < counts.get(word.term, 0) <= most]
-    found = (_as_stranger(word, query, hits[:_LEADING_HITS], catalogued) for word in rare)
-    return [stranger for stranger in found if stranger]
+    return [
+        word.token
+        for word in words
+        if counts.get(word.term, 0) <= most
+        and not is_covered(word.token, hits)
+        and _is_name(word, query.text, catalogued, [index] if word.term in counts else using(word.term))
+    ]
+
+
+def is_covered(name: str, hits: Sequence[Hit]) -> bool:
+    """Whether a leading hit is from a page about `name`, or has it together with what else was asked."""
+    spelled = re.compile(rf"(?<![a-z]){re.escape(name)}(?:s|js)?(?![a-z])", re.I)
+    for hit in hits[:_LEADING_HITS]:
+        page, section, passage = hit.place
+        if spelled.search(f"{page.path} {page.title}"):
+            return True
+        needed = _REST_UNDER_HEADING if spelled.search(section.trail) else _REST_IN_TEXT
+        if spelled.search(f"{section.trail} {passage.text}") and _rest_held(name, hit) >= needed:
+            return True
+    return False
 
 
 def is_typed_as_name(token: str, text: str) -> bool:
     """With a capital that no start of a sentence explains. A word all in capitals is a term more often than a name."""
-    if token.isupper() or token.islower() or not token.isascii() or text.istitle():
+    if token.upper() == token or token.lower() == token or not token.isascii() or text.istitle():
         return False
-    return not token[1:].islower() or bool(re.search(rf"[\w,] {re.escape(token)}(?!\w)", text))
+    return token[1:].lower() != token[1:] or bool(re.search(rf"[\w,] {re.escape(token)}(?!\w)", text))
 
 
 def is_subject(token: str, text: str) -> bool:
-    """Whether it stands where a query names its product: first, last, or as in "in X"."""
-    name = re.escape(token)
-    return bool(re.search(rf"(?:^|\b(?:{'|'.join(_SETTINGS)}) ){name}(?!\w)| {name}$", text, re.I))
+    """Whether it stands where a query names its product: first, or as in "in X" and "how does X"."""
+    return opens(token, text) or bool(re.search(rf"\b(?:in|with|using|does) {re.escape(token)}(?!\w)", text, re.I))
+
+
+def opens(token: str, text: str) -> bool:
+    """Whether it is the first word, and not the verb of a request such as "Show me" or "Explain how"."""
+    return bool(re.match(rf"{re.escape(token)}(?!\w)", text)) and not _REQUEST.match(text)
 
 
 def _may_be_name(word: Word) -> bool:
@@ -56,24 +78,27 @@ def _may_be_name(word: Word) -> bool:
     return bool(is_spelled_so) and canonical(word.token) not in PROGRAMMING
 
 
-def _as_stranger(word: Word, query: Query, hits: Sequence[Hit], catalogued: Collection[str]) -> Stranger | None:
-    spelled = re.compile(re.escape(word.token), re.I)
-    if any(spelled.search(f"{hit.place.page.path} {hit.place.page.title} {hit.place.section.trail}") for hit in hits):
-        return None
-    holding = [hit for hit in hits if spelled.search(hit.place.passage.text)]
-    subject = is_subject(word.token, query.text)
-    if holding and (not subject or max(hit.signals.coverage for hit in holding) >= _ANSWERING_COVERAGE):
-        return None
-    is_name = is_typed_as_name(word.token, query.text) or (
-        subject and (word.token.lower() in catalogued or _is_written_as_name(word, hits[0].index))
-    )
-    return Stranger(word.token, mentioned=bool(holding)) if is_name else None
+def _rest_held(name: str, hit: Hit) -> float:
+    rest = [needle for needle in hit.reader.needles if needle.letters.strip() not in name.lower().encode()]
+    whole = sum(needle.share for needle in rest)
+    return sum(needle.share for needle in rest if needle.letters in hit.searchable) / whole if whole else 1
 
 
-def _is_written_as_name(word: Word, index: Index) -> bool:
-    """Whether the docs' sentences give it a capital more often than not."""
-    passages, _ = schema.unpack_postings(index.postings([word.term])[word.term])
-    text = "\n".join(index.plain_texts(passages[:_PASSAGES_SAMPLED].tolist()))
-    within_sentence = rf"(?:\b[a-z]+ |\w, )((?i:{re.escape(word.token)}))(?![\w(=/-]|\.\w)"
-    spellings = re.findall(within_sentence, text)
-    return sum(spelling[0].isupper() for spelling in spellings) * 2 > len(spellings)
+def _is_name(word: Word, text: str, catalogued: Collection[str], indexes: Iterable[Index]) -> bool:
+    if is_typed_as_name(word.token, text):
+        return True
+    if not (is_subject(word.token, text) or text.endswith(word.token)):
+        return False
+    return word.token.lower() in catalogued or _is_written_as_name(word, indexes)
+
+
+def _is_written_as_name(word: Word, indexes: Iterable[Index]) -> bool:
+    """Whether the sentences of the first docs that have it give it a capital more often than not."""
+    within_sentence = re.compile(rf"(?:\b[a-z]+|\w,)\s((?i:{re.escape(word.token)}))(?![\w(=/-]|\.\w)")
+    for index in indexes:
+        for packed in index.postings([word.term]).values():
+            passages, _ = schema.unpack_postings(packed)
+            text = "\n".join(index.plain_texts(passages[:_PASSAGES_SAMPLED].tolist()))
+            if spellings := within_sentence.findall(text):
+                return sum(spelling[0].isupper() for spelling in spellings) * 2 > len(spellings)
+    return False
