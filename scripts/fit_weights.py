@@ -46,7 +46,7 @@ FIXED = PassageSignals(
     named=2.5,
     named_in_capitals=2.0,
 )
-FIXED_CONFIDENCE = ConfidenceSignals(quoted=6.0, defined=5.0)
+FIXED_CONFIDENCE = ConfidenceSignals(outright=12.0, quoted=6.0, defined=5.0)
 PAGE_OVER_PASSAGE = 3  # the right page counts this many times as much as the right passage
 FALSE_ALARMS = 0.02  # the share of covered questions that may count as weak
 WIDE_LIMIT = 20  # so that the ranking is fitted to more wrong passages than a reply has

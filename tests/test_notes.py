@@ -86,7 +86,8 @@ def test_a_plain_word_that_the_docs_lack_is_not_taken_for_a_product(served):
 def test_a_phrase_of_common_words_is_found_on_the_last_page(served):
     reply = served.search('"could not be"', source="jobs")
     assert refs(reply) == ["jobs/z"]
-    assert "quoted phrase" not in note(reply)
+    assert not note(reply)
+    assert refs(served.search('"could not be"')) == ["jobs/z"]
     assert "No passage has the quoted phrase" in note(served.search('"not could be"', source="jobs"))
 
 

@@ -63,6 +63,8 @@ def find_candidates(matches: Matches, query: Query, vector: Floats | None, allow
         if allowed is not None:
             closeness *= allowed
         passages = np.concatenate([passages, _largest(closeness, BY_MEANING)])
+    if query.phrases and not matches.terms and allowed is not None:  # a phrase of stop words has no BM25
+        passages = np.concatenate([passages, np.flatnonzero(allowed)[:BY_WORDS]])
     if news.share_asking(query):
         passages = np.concatenate([passages, news.openings(index, allowed)])
     if not len(passages):

@@ -18,12 +18,13 @@ _HITS_LOOKED_AT = 5
 _HITS_SHOWN_FIRST = 3
 _MOST_UNKNOWN_COUNTED = 2
 _MOST_WORDS_COUNTED = 10
+_MOSTLY = 0.5
 # Set by judgement, as no questions are labelled in other scripts: under half of the query in one hit is weak.
 _OTHER_SCRIPT = ConfidenceSignals(bias=-6.0, letters_found=12.0)
 
 
 def confidence_signals(
-    query: Query, matches: Matches, hits: Sequence[Hit], *, foreign: Collection[str]
+    query: Query, matches: Matches, hits: Sequence[Hit], *, foreign: Collection[str], has_phrase: bool
 ) -> ConfidenceSignals:
     """`foreign` are the words that the source never uses, and that are not English either."""
     if answered_in_own_script(query, hits):
@@ -37,9 +38,11 @@ def confidence_signals(
     names = [word.token for word in query.words if word.term in matches.known and word.token.isalpha()]
     names = [name for name in names if is_typed_as_name(name, query.text)]
     best = [hit.signals for hit in hits[:_HITS_LOOKED_AT]]
+    first = hits[0].signals
     has_model = any(signals.cosine for signals in best)  # without it, every unknown word counts as foreign
     return ConfidenceSignals(
         bias=1,
+        outright=(has_phrase and _only_quotes(query)) or bool(first.named) or first.news_asked > _MOSTLY,
         unknown=min(len(strange), _MOST_UNKNOWN_COUNTED),
         foreign=has_model and any(token in foreign for token in strange),
         unknown_name=any(token.isupper() or is_typed_as_name(token, query.text) for token in strange),
@@ -59,6 +62,10 @@ def confidence_signals(
         defined=max(signals.defined for signals in best),
         identifier=max(signals.identifier for signals in best),
     )
+
+
+def _only_quotes(query: Query) -> bool:
+    return all(any(word.token in phrase for phrase in query.phrases) for word in query.words)
 
 
 def confidence(signals: ConfidenceSignals) -> float:

@@ -25,7 +25,7 @@ from anydocs.text.words import terms
 
 # Limits on one call's work, set by judgement.
 _MOST_SUBJECTS = 5  # products that are compared side by side
-_MOST_TRIED = 12  # sources that are looked through for a phrase or a spelling
+_MOST_TRIED = 12  # sources that are looked through for a spelling
 _READ_FOR_EACH_LINE = 1.5  # passages, as neighbours share a line of the reply
 _READ_LESS_FOR_EACH_RIVAL = 2  # passages of the likeliest source, for each other that is searched
 _NEARLY_AS_LIKELY = 1.0  # in log odds
@@ -131,12 +131,13 @@ class Search:
         return trials + [self.searched(route, router, query, count // 2) for route in others]
 
     def _holding_phrases(self, router: Router, query: Query) -> list[Trial]:
-        """Which sources have a phrase cannot be foreseen, so more are tried."""
+        """Which sources have a phrase cannot be foreseen, so all that have its words are tried."""
         if not query.phrases:
             return []
         words = terms(" ".join(re.findall(r"[^\W_]+", " ".join(query.phrases))))
-        routes = router.by_words(_MOST_TRIED, among=router.using(words))
-        trials = (self.searched(route, router, query, self.limit) for route in routes)
+        routes = router.by_words(len(self.indexes), among=router.using(words))
+        having = (route for route in routes if holding_phrases(route.index, query.phrases, None).any())
+        trials = (self.searched(route, router, query, self.limit) for route in having)
         holding = (trial for trial in trials if trial.result.hits and not trial.result.phrase_missing)
         return list(islice(holding, SEARCHED))
 
@@ -212,12 +213,15 @@ class Search:
             holding = holding_phrases(index, query.phrases, allowed)
             result.phrase_missing = not holding.any()
             allowed = allowed if result.phrase_missing else holding
-        nothing_matches = not matches.terms and (query.words or not query.meaning)
+        nothing_matches = not matches.terms and (query.words or not query.meaning or result.phrase_missing)
         if nothing_matches and len(result.foreign) == len(unknown):
             return result  # the nearest vector to gibberish is no answer
         result.hits = rank(matches, query, self._vector(query) if index.summary.vectors else None, allowed, count=count)
         if result.hits:
-            result.signals = confidence_signals(query, matches, result.hits, foreign=result.foreign)
+            has_phrase = bool(query.phrases) and not result.phrase_missing
+            result.signals = confidence_signals(
+                query, matches, result.hits, foreign=result.foreign, has_phrase=has_phrase
+            )
             result.confidence = confidence(result.signals)
         return result
 

@@ -91,6 +91,7 @@ class ConfidenceSignals(SignalRecord[float]):
     """Whether a source answers the query at all. Set in confidence.py."""
 
     bias: float = 0  # always 1, so its weight is the threshold
+    outright: float = 0  # the first hit is all that was asked for: a quoted phrase, a page by its title, or the news
     unknown: float = 0  # words that the source never uses
     foreign: float = 0  # one of them is not ordinary English, and so is probably a name
     unknown_name: float = 0  # one of them has capitals, as a name has
