@@ -31,7 +31,10 @@ _DESCRIPTION_WORDS = 4  # a shorter description is no question
 _OPENING_CHARS = 60  # enough to know a description by, where the page quotes only its start
 # The quantized model's output differs a little between processors, which can flip a near tie.
 _SLACK = 0.05
-_ABSENT_SLACK = 0.2  # a source has only some ten absent questions
+_OWN_SLACK = {
+    "absent": 0.2,  # a source has only some ten absent questions
+    "faithful": 0.0,  # no tie can excuse a misquotation
+}
 
 
 @click.command(cls=Command, help=__doc__)
@@ -117,7 +120,7 @@ def regressions(figures: dict[str, Figures], baseline_file: Path) -> Iterator[st
         for name in (name for name in FIGURES if name in baseline[source] and name in figures[source]):
             was, now = baseline[source][name], figures[source][name]
             worse_by = (now - was if name in LOWER_IS_BETTER else was - now) / (was if name.endswith("_tok") else 1)
-            if worse_by > (_ABSENT_SLACK if name == "absent" else _SLACK):
+            if worse_by > _OWN_SLACK.get(name, _SLACK):
                 yield f"{source}: {name} is {now}, and the baseline has {was}"
 
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from cases import Case
+from fidelity import faults
 
-from anydocs.api.read import read
+from anydocs.api.read import read, whole_text
 from anydocs.api.search import search
 from anydocs.api.snapshot import Snapshot
 from anydocs.catalog.ref import Address
@@ -25,6 +26,7 @@ FIGURES = (
     "mrr",
     "cited",
     "shown",
+    "faithful",
     "in_2k",
     "search_tok",
     "spent_tok",
@@ -61,6 +63,7 @@ def ask(snapshot: Snapshot, case: Case, *, scoped: bool = True, nameless: bool =
     outcome.figures = {f"hit@{k}": rank is not None and rank <= k for k in (1, 3, 5, 8)}
     outcome.figures |= {"mrr": 1 / rank if rank else 0, "search_tok": _tokens(reply.text)}
     outcome.figures["cited"] = fmean(map(_supports, reads, hits)) if hits else 0
+    outcome.figures["faithful"] = all(_quotes_truly(snapshot, hit) for hit in hits)
     if rank and rank <= _READS:
         outcome.figures["warned"] = warned
     if case.evidence:
@@ -108,12 +111,16 @@ def _read(snapshot: Snapshot, ref: str) -> str:
         return ""
 
 
+def _quotes_truly(snapshot: Snapshot, hit: dict[str, str]) -> bool:
+    page = Address.parse(hit["ref"].partition("#")[0])
+    return not hit["excerpt"] or not faults(hit["excerpt"], whole_text(snapshot, page))
+
+
 def _supports(text: str, hit: dict[str, str]) -> bool:
     """Whether the ref reads back, under its URL, with all that the hit quoted."""
     letters = loose_key(plain(text))
-    return text.startswith(hit["url"] or hit["ref"]) and all(
-        loose_key(q) in letters for q in re.split("[\n…]", hit["excerpt"])
-    )
+    quoted = re.split(r"^ *….*$|[\n…]", plain(hit["excerpt"]), flags=re.M)
+    return text.startswith(hit["url"] or hit["ref"]) and all(loose_key(run) in letters for run in quoted)
 
 
 def _tokens(text: str) -> float:

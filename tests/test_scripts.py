@@ -8,9 +8,11 @@ import tomllib
 from pathlib import Path
 
 import eval_search
+import evidence
 import fit_weights
 import publish
 import pytest
+import scoring
 import sweep_chunk
 import verify_anchors
 from click.testing import CliRunner
@@ -19,6 +21,7 @@ from packaging.specifiers import SpecifierSet
 from support.product import ROOT, build, llms_site, manifest, numbered_pages, write_files, write_source
 
 from anydocs.errors import ReleaseError
+from anydocs.replies.search import search_reply
 from anydocs.search import weights
 from anydocs.search.signals import PassageSignals
 
@@ -69,6 +72,34 @@ def test_the_gate_turns_red_when_the_ranking_is_broken(questions, tmp_path, monk
     result = run(eval_search, questions, "--gate", tmp_path / "baseline.json")
     assert result.exit_code == 1
     assert "acme: hit@1" in result.stderr
+
+
+def test_the_gate_turns_red_when_an_excerpt_misquotes(questions, tmp_path, monkeypatch):
+    def with_a_word_dropped(*arguments):
+        reply = search_reply(*arguments)
+        hits = [hit | {"excerpt": hit["excerpt"].replace("stopped ", "")} for hit in reply.details()["hits"]]
+        return reply._replace(details=lambda: {"hits": hits})
+
+    (tmp_path / "baseline.json").write_text(run(eval_search, questions, "--json").stdout, encoding="utf-8")
+    monkeypatch.setattr(scoring, "search_reply", with_a_word_dropped)
+    result = run(eval_search, questions, "--gate", tmp_path / "baseline.json")
+    assert result.exit_code == 1
+    assert "acme: faithful is 0.5, and the baseline has 1.0" in result.stderr
+
+
+@pytest.mark.parametrize(("words", "shown"), [("NINETY `seconds`", 1), ("ninety minutes", 0), ("seconds ninety", 0)])
+def test_fingerprints_match_where_the_evidence_would_and_do_not_quote_it(questions, words, shown):
+    questions.write_text(json.dumps(QUESTIONS[0] | {"evidence": [words]}), encoding="utf-8")
+    converted = run(evidence, questions).stdout
+    assert "ninety" not in converted.lower()
+    questions.write_text(converted, encoding="utf-8")
+    assert json.loads(run(eval_search, questions, "--json").stdout)["figures"]["all"]["shown"] == shown
+
+
+def test_a_nameless_question_is_asked_of_every_source(questions):
+    questions.write_text(json.dumps(QUESTIONS[3] | {"question": "When is a hook stopped?"}), encoding="utf-8")
+    report = json.loads(run(eval_search, questions, "--nameless", "--misses", "--json").stdout)
+    assert report["misses"][0]["top"].startswith("acme/guide/hooks")
 
 
 @pytest.fixture
