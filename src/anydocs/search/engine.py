@@ -103,7 +103,7 @@ class Search:
     def searched(self, route: Route, router: Router, query: Query, count: int) -> Trial:
         """One of several sources that may be meant."""
         matches = Matches(route.index, query)
-        return _trial(route, router, matches, self._ranked(matches, query, count))
+        return self._trial(route, router, matches, self._ranked(matches, query, count))
 
     def _anywhere(self) -> Result:
         query = parse_query(self.text)
@@ -145,15 +145,16 @@ class Search:
         self, named: dict[Index, Result], mentions: Sequence[products.Mention], by_id: dict[str, Index]
     ) -> Result | None:
         """A name may be meant as a word, so sources that use that word compete. None if none comes near."""
-        hints: dict[Index, float] = {}
-        names: dict[Index, list[str]] = {}
-        for mention in mentions:
-            index = by_id[mention.source]
-            hint = products.hint(self.text, mention, self._may_be_word) if index in named else products.WORD_HINT
-            hints[index] = max(hints.get(index, 0), hint)
-            names[index] = terms(self.text[mention.start : mention.end])
+        names = {by_id[mention.source]: terms(self.text[mention.start : mention.end]) for mention in mentions}
         query = parse_query(self.text)
         router = Router(self.indexes, query, names)
+        hints = dict.fromkeys(names, products.WORD_HINT)
+        for mention in mentions:
+            if (index := by_id[mention.source]) in named:
+                is_topic = any(other is not index for other in router.covering(names[index]))
+                hints[index] = max(
+                    hints[index], products.hint(self.text, mention, self._may_be_word, is_topic=is_topic)
+                )
         routes = router.plausible(router.using(term for index in named for term in names[index]), hints)
         rivals = [route for route in router.likeliest(routes, None) if route.index not in named]
         trials = [self.searched(route, router, query, PASSAGES_READ // 2) for route in rivals]
@@ -162,13 +163,21 @@ class Search:
         if not trials:
             return None
         own = [
-            _trial(route, router, Matches(route.index, result.query), result)
+            self._trial(route, router, Matches(route.index, result.query), result)
             for route in routes
             if (result := named.get(route.index))
         ]
         if len(named) > 1 and any(trial.route.index in named for _, trial in _by_chance(own + trials)[:1]):
             return None
         return self._merged(own + trials)
+
+    def _trial(self, route: Route, router: Router, matches: Matches, result: Result) -> Trial:
+        if not result.hits:
+            return Trial(route, result, MergeSignals())
+        asked = result.query.weights  # a named source is not asked for its name
+        shares = {term: share for term, share in router.shares.items() if term in asked}
+        vector = self._vector(result.query) if route.index.summary.vectors else None
+        return Trial(route, result, merging.merge_signals(route, matches, result.hits, shares, vector))
 
     def _merged(self, trials: Sequence[Trial]) -> Result:
         """What is said of the hits is what the most confident of the likeliest sources says."""
@@ -235,14 +244,6 @@ class Search:
 
     def _is_ordinary(self, token: str) -> bool:
         return self.embedder is not None and self.embedder.knows(token)
-
-
-def _trial(route: Route, router: Router, matches: Matches, result: Result) -> Trial:
-    if not result.hits:
-        return Trial(route, result, MergeSignals())
-    asked = result.query.weights  # a named source is not asked for its name
-    shares = {term: share for term, share in router.shares.items() if term in asked}
-    return Trial(route, result, merging.merge_signals(route, matches, result.hits, shares))
 
 
 def _by_chance(trials: Sequence[Trial]) -> list[tuple[float, Trial]]:

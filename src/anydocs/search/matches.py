@@ -53,10 +53,11 @@ class Matches:
         self.weights = np.array([term.weight for term in self.terms], np.float32)
         self.total = float(self.weights.sum()) or 1.0
 
-    def bm25(self) -> Floats:
+    def bm25(self, terms: list[Term] | None = None) -> Floats:
+        """`terms` are its own with other weights."""
         lengths = self.index.relative_lengths
         scores = np.zeros(len(lengths), np.float32)
-        for term in self.terms:
+        for term in terms or self.terms:
             frequency = _FREQUENCY.take(term.marks)
             saturation = lengths.take(term.passages) * np.float32(K1 * B) + (frequency + np.float32(K1 * (1 - B)))
             np.add.at(scores, term.passages, frequency / saturation * np.float32(term.weight))

@@ -19,8 +19,8 @@ _MOST_USE_CLAIM = 0.12  # its docs speak of the other name
 _SETTING_CLAIM = 0.1  # "in a"
 # What a name adds to its source's log odds. Set by judgement.
 _SURE_HINT = 12.0  # it is no ordinary word, or is not written as one
-_PLACED_HINT = 7.0  # it may be a word, but stands where names do
-WORD_HINT = 2.0
+_PLACED_HINT = 6.0  # it may be a word, but stands where names do
+WORD_HINT = 1.5
 _BEFORE_A_NAME = re.compile(r"(?:^|\b(?:in|inside|within|with|for|from|on|use|using|does|can) )$", re.I)
 
 
@@ -84,11 +84,12 @@ def subjects(text: str, mentions: list[Mention], indexes: Mapping[str, Index]) -
     return list(dict.fromkeys(mention.source for mention in best))
 
 
-def hint(text: str, mention: Mention, may_be_word: Callable[[str], bool]) -> float:
-    """How much more likely the mention makes its source, in log odds."""
+def hint(text: str, mention: Mention, may_be_word: Callable[[str], bool], *, is_topic: bool) -> float:
+    """How much more likely the mention makes its source, in log odds. `is_topic`: other sources cover that name too."""
     name = text[mention.start : mention.end]
     opens_sentence = mention.start == 0 and name == name.capitalize()
-    if not (name.isalpha() and (name.islower() or opens_sentence) and may_be_word(name.lower())):
+    is_word = name.isalpha() and (name.islower() or opens_sentence) and may_be_word(name.lower())
+    if not (is_word or is_topic):
         return _SURE_HINT
     return _PLACED_HINT if _BEFORE_A_NAME.search(text[: mention.start]) else WORD_HINT
 

@@ -21,12 +21,13 @@ from anydocs.search.signals import as_table, weighted_sum, weighted_sums
 from anydocs.search.source_signals import RouteSignals
 
 # Limits on one call's work, set by judgement.
-SEARCHED = 4
-_COMPARED = 6  # by meaning, of the sources whose words fit best
-_WITHIN = 3.0  # of the best score, in log odds
-_WITHIN_BY_WORDS = 4.5  # wider, as meaning has yet to speak
+SEARCHED = 4  # and one more each time that the number of sources doubles past sixteen
+_MORE_COMPARED = 2  # by meaning, than are searched
+_WITHIN = 4.0  # of the best score, in log odds
+_WITHIN_BY_WORDS = 5.0  # wider, as meaning has yet to speak
 _MOST_WORDS_PAIRED = 12
 _FEWEST_TOPIC_WORDS = 2
+_COVERED_SHARE = 0.03  # of a source's passages
 
 # These shape signals. They are set by judgement and the weights are fitted with them, so a change calls for a new fit.
 _RATE_FLOOR = 0.02  # added before the log is taken
@@ -53,6 +54,7 @@ class Router:
     def __init__(self, indexes: Sequence[Index], query: Query, own_terms: Mapping[Index, list[str]] | None = None):
         self._indexes = indexes
         self._lexicon = lexicon_of(indexes)
+        self._most_searched = max(SEARCHED, int(math.log2(len(indexes))))
         self._sizes = np.array([index.summary.passages for index in indexes], np.float32)
         weights = query.weights
         terms = list(weights)
@@ -76,6 +78,12 @@ class Router:
         """Whether each source has all the terms."""
         return np.logical_and.reduce(self._lexicon.lookup(list(terms))["passages"] > 0, axis=0)  # type: ignore[no-any-return]
 
+    def covering(self, terms: Sequence[str]) -> list[Index]:
+        """The sources that have pages about all the terms, and speak of them often."""
+        entries = self._lexicon.lookup(terms)
+        covered = (entries["marks"] & schema.IN_TITLE > 0) & (entries["passages"] >= self._sizes * _COVERED_SHARE)
+        return [self._indexes[position] for position in np.flatnonzero(covered.all(axis=0)).tolist()] if terms else []
+
     def by_words(self, count: int, among: NDArray[np.bool_] | None = None) -> list[Route]:
         """The best `count`, however poor."""
         order = (-self._by_words).argsort(kind="stable")
@@ -93,7 +101,7 @@ class Router:
             scores[position] += hint
         near = scores >= scores.max() - _WITHIN_BY_WORDS
         positions = np.flatnonzero(near if among is None else near & among)
-        best = positions[(-scores[positions]).argsort(kind="stable")[:_COMPARED]].tolist()
+        best = positions[(-scores[positions]).argsort(kind="stable")[: self._most_searched + _MORE_COMPARED]].tolist()
         topical = [] if self._topic_holder is None else [self._topic_holder]
         routes = [self._route(position, hinted.get(position, 0)) for position in {*best, *hinted, *topical}]
         return sorted(routes, key=lambda route: (-route.score - route.hint, route.index.label.id))
@@ -107,7 +115,7 @@ class Router:
         return [
             route
             for number, route in enumerate(ranked)
-            if route.has_topic or (number < SEARCHED and route.score + route.hint >= floor)
+            if route.has_topic or (number < self._most_searched and route.score + route.hint >= floor)
         ]
 
     def with_meaning(self, routes: Sequence[Route], vector: Floats) -> list[Route]:
@@ -170,6 +178,5 @@ def _term_signals(entries: NDArray[Any], weights: Floats, sizes: Floats) -> Rout
         repeated=summed(np.log1p(marks & schema.COUNT_MASK, dtype=np.float32)),
         in_heading=summed(entries["headings"] > 0),
         in_title=summed(marks & schema.IN_TITLE > 0),
-        defined=summed(marks & schema.DEFINED > 0),
         size=np.log(sizes + _PRIOR_PASSAGES) * weights.sum(),
     )

@@ -15,7 +15,6 @@ class RouteSignals(SignalRecord[Value]):
     repeated: Value = UNSET  # the most times that one passage has it
     in_heading: Value = UNSET
     in_title: Value = UNSET
-    defined: Value = UNSET
     size: Value = UNSET  # a large source has more matches by chance
     pairs: Value = UNSET  # two of the query's words share a heading here, and in few other sources
     topic: Value = UNSET  # the whole query is a heading here, and in few other sources
@@ -28,15 +27,16 @@ class MergeSignals(SignalRecord[float]):
 
     route: float = 0  # its score by RouteSignals
     size: float = 0
+    bm25: float = 0  # the mean of its best few passages'
+    nearest: float = 0  # the mean cosine of its nearest few passages
     # The highest among its first hits:
     coverage: float = 0  # the part of the query's weight in the passage
     in_heading: float = 0  # in its title and headings
     best_sentence: float = 0
     page_bm25: float = 0
     pairs: float = 0
-    heading_asked: float = 0
+    exact: float = 0
     title_asked: float = 0
     quoted: float = 0
-    defined: float = 0
     cosine: float = 0
     page_cosine: float = 0
