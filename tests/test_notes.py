@@ -59,6 +59,7 @@ def note(reply):
     ("query", "name"),
     [
         ("zephyr template inheritance", "zephyr"),  # the docs have it in passing
+        ("template inheritance zephyr", "zephyr"),
         ("How does template inheritance work in Zephyr?", "Zephyr"),
         ("marlin template inheritance", "marlin"),  # only other docs have it
         ("wombat template inheritance", "wombat"),  # none have it

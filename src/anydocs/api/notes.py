@@ -19,7 +19,6 @@ _MOST_NAMED = 4
 _PRODUCT_CHARS = 40
 _WORD_CHARS = 60
 _PASTED_WORDS = 12  # a longer query is pasted text, where unknown names are the user's own
-_FEW_KEYWORDS = 3  # the last of so few may be a product, as the first may
 
 
 def search_note(result: Result, snapshot: Snapshot, text: str, *, scoped: bool) -> str:
@@ -71,7 +70,7 @@ def _looks_like_name(word: str, result: Result, text: str) -> bool:
         return True
     if word not in result.foreign:
         return False
-    if is_identifier(word) or is_subject(word, text) or (text.endswith(word) and len(text.split()) <= _FEW_KEYWORDS):
+    if is_identifier(word) or is_subject(word, text):
         return True
     has_model = bool(result.signals.cosine)  # without it, every unknown word counts as foreign
     return word.isupper() or (has_model and not is_derived(word))
@@ -84,7 +83,7 @@ def _catalogued_product(result: Result, snapshot: Snapshot, text: str) -> str:
         name = text[mention.start : mention.end]
         # In lower case, a name such as `cursor` or `react` is more often a plain word, unless it heads the query.
         is_product = result.weak or not name.islower() or text.startswith(name)
-        if is_product and not is_covered(name, result.hits):
+        if is_product and not is_covered(name, text, result.hits):
             return f"The docs of {shortened(name, _PRODUCT_CHARS)} are not indexed here."
     return ""
 

@@ -28,6 +28,7 @@ _MOST_SUBJECTS = 5  # products that are compared side by side
 _MOST_TRIED = 12  # sources that are looked through for a spelling
 _READ_FOR_EACH_LINE = 1.5  # passages, as neighbours share a line of the reply
 _READ_LESS_FOR_EACH_RIVAL = 2  # passages of the likeliest source, for each other that is searched
+_BEST_OF_SEVERAL = 0.7  # in log odds: the best of several sources matches this much better by chance
 _NEARLY_AS_LIKELY = 1.0  # in log odds
 
 
@@ -120,7 +121,8 @@ class Search:
         nowhere = {word.token for word in spelling.unknown_words(query, router.known)}
         unknown = [word for word in best.unknown if word in nowhere]
         foreign = [word for word in best.foreign if word in nowhere]
-        return replace(best, respelled=respelled, unknown=unknown, foreign=foreign)
+        surety = best.confidence - _BEST_OF_SEVERAL
+        return replace(best, confidence=surety, respelled=respelled, unknown=unknown, foreign=foreign)
 
     def _likeliest(self, router: Router, query: Query) -> list[Trial]:
         """At least one. A source is not made likelier by having examples in the language asked for."""

@@ -12,6 +12,7 @@ from anydocs.text.languages import PROGRAMMING, canonical
 # Set by judgement.
 _LEADING_HITS = 3
 _MOST_WORDS = 14  # a longer query is pasted text or a story, where names are the asker's own
+_FEW_KEYWORDS = 3  # the last of so few may be a product, as the first may
 _PASSAGES_SAMPLED = 12  # to see how the docs write a word
 _FEW_PASSAGES = 8  # a word in more than these, and
 _SMALL_SHARE = 0.01  # in more than this part of all, is one of the docs' own
@@ -38,20 +39,21 @@ def strangers(
         word.token
         for word in words
         if counts.get(word.term, 0) <= most
-        and not is_covered(word.token, hits)
+        and not is_covered(word.token, query.text, hits)
         and _is_name(word, query.text, catalogued, [index] if word.term in counts else using(word.term))
     ]
 
 
-def is_covered(name: str, hits: Sequence[Hit]) -> bool:
-    """Whether a leading hit is from a page about `name`, or has it together with what else was asked."""
+def is_covered(name: str, text: str, hits: Sequence[Hit]) -> bool:
+    """Whether a leading hit is from a page about `name`, or has it: a subject, with what else was asked."""
     spelled = re.compile(rf"(?<![a-z]){re.escape(name)}(?:s|js)?(?![a-z])", re.I)
+    subject = is_subject(name, text)
     for hit in hits[:_LEADING_HITS]:
         page, section, passage = hit.place
         if spelled.search(f"{page.path} {page.title}"):
             return True
         needed = _REST_UNDER_HEADING if spelled.search(section.trail) else _REST_IN_TEXT
-        if spelled.search(f"{section.trail} {passage.text}") and _rest_held(name, hit) >= needed:
+        if spelled.search(f"{section.trail} {passage.text}") and (not subject or _rest_held(name, hit) >= needed):
             return True
     return False
 
@@ -64,7 +66,10 @@ def is_typed_as_name(token: str, text: str) -> bool:
 
 
 def is_subject(token: str, text: str) -> bool:
-    """Whether it stands where a query names its product: first, or as in "in X" and "how does X"."""
+    """Whether it stands where a query names its product: first, last of a few, or as in "in X" and "how does X"."""
+    keywords = text.split()
+    if len(keywords) <= _FEW_KEYWORDS and keywords[-1:] == [token]:
+        return True
     return opens(token, text) or bool(re.search(rf"\b(?:in|with|using|does) {re.escape(token)}(?!\w)", text, re.I))
 
 
