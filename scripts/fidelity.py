@@ -9,7 +9,7 @@ _FENCE = re.compile(r" *(`{3,})([^`]*)")
 _LINK_TARGET = re.compile(r"\]\([^\s)]*\)?")
 # A line that stands for what is left out, and may name it.
 _NAMED_GAP = re.compile(
-    r" *…(?: (?:(?:over )?\d+ (?:lines? of .+|(?:list item|term|row)s?(?: or more)?)"
+    r" *…(?: (?:(?:over )?\d+ (?:lines? of [^…]+|(?:list item|term|row)s?(?: or more)?)"
     r"|a table|other tabs|more text|\(the section ends here\)))?"
 )
 

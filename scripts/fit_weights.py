@@ -17,6 +17,7 @@ from anydocs.errors import ConfigError
 from anydocs.search import weights
 from anydocs.search.engine import Result, Search
 from anydocs.search.excerpts.choice import QUOTED_HITS
+from anydocs.search.excerpts.stretch import Stretch
 from anydocs.search.grouping import listed
 from anydocs.search.query import checked
 from anydocs.search.reading import Hit
@@ -31,6 +32,7 @@ from anydocs.search.signals import (
     weighted_sum,
 )
 from anydocs.settings import Settings
+from anydocs.text.blocks import Kind
 
 Numbers = NDArray[np.float64]
 Weights = SignalRecord[float]
@@ -155,13 +157,16 @@ def _passage_choices(searches: Searches, *, page_weight: int) -> list[Choice]:
 
 
 def _answering(case: Case, hit: Hit) -> Iterator[bool]:
-    """For each unit, whether it holds the evidence alone or with a neighbour that does not."""
+    """For each unit, whether it holds the evidence: alone, with a neighbour that does not, or with its whole example."""
     texts = [unit.text for unit in hit.units]
     alone = list(map(case.is_shown_in, texts))
     paired = [
         not (alone[n] or alone[n + 1]) and case.is_shown_in(texts[n] + texts[n + 1]) for n in range(len(texts) - 1)
     ]
-    return (any([alone[n], *paired[max(n - 1, 0) : n + 1]]) for n in range(len(texts)))
+    stretch = Stretch([hit], "")
+    examples = {n for n, block in enumerate(stretch.blocks) if block.kind is Kind.CODE and case.is_shown_in(block.text)}
+    blocks = stretch.block_of[stretch.first_unit[hit.place.passage.id] :]
+    return (any([alone[n], *paired[max(n - 1, 0) : n + 1], blocks[n] in examples]) for n in range(len(texts)))
 
 
 def run_searches(snapshot: Snapshot, cases: Sequence[Case], *, limit: int, with_model: bool) -> Searches:

@@ -101,6 +101,11 @@ class Reader:
         signals.links = min(passage.text.count("](") * _CHARS_A_LINK / len(passage.text), 1)
         return Hit(self._index, place, signals, self, context + own, units, shares, shares_beyond_headings)
 
+    def share_in(self, text: str) -> float:
+        """The part of the query's weight that the text holds."""
+        searchable = _searchable(text)
+        return sum(share for letters, share in self.needles if letters in searchable)
+
     def _asked(self, heading: str) -> float:
         """The part of a heading's words that the query has."""
         own = _heading_terms(heading)

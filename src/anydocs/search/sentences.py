@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
 
@@ -10,12 +11,22 @@ from anydocs.search import weights
 from anydocs.search.query import Query
 from anydocs.search.reading import Hit
 from anydocs.search.signals import SentenceSignals, as_table, weighted_sums
+from anydocs.text.languages import PROGRAMMING, code_language
 from anydocs.text.units import CODE, HEADER, ROW
 
 # A unit's length counts up to that of a long sentence, and the offset keeps the shortest from standing out.
 _LONG_CHARS = 200
 _LENGTH_OFFSET = 10
 _CODE_WANTED = 50  # how much likelier code is to be the answer when the call asks for code
+_LONG_CODE_CHARS = 500
+_ASKS_FOR_EXAMPLE = re.compile(
+    r"\b(?:examples?|samples?|snippets?|templates?|scripts?|syntax|show me|looks? like|write|set ?up|config\w*"
+    r"|json|yaml|toml|curl)\b",
+    re.I,
+)
+_ASKS_FOR_FACT = re.compile(
+    r"(?:^|[.,?] )(?:is|are|does|do|can|will|why|when|where|which|who)\b|\b(?:difference|vs|mean|happens)\b", re.I
+)
 _HAS_VALUE = re.compile(r"\d|[Dd]efault")
 _POINTING_OPENINGS = ("See ", "For more", "Learn ", "Read ")
 
@@ -55,7 +66,55 @@ def sentence_signals(hits: Sequence[Hit], query: Query) -> SentenceSignals[Seque
     )
     if query.wants_value:
         signals.value = [_HAS_VALUE.search(text) is not None for text in texts]
+    _set_code_signals(signals, hits, query)
     return signals
+
+
+def _set_code_signals(signals: SentenceSignals[Sequence[float]], hits: Sequence[Hit], query: Query) -> None:
+    """An example is judged as a whole, so the units of one block have the same values."""
+    count = len(signals.hit)
+    is_code, pieces, match, lead_in, size, first, heading, language, other_language = np.zeros((9, count))
+    start = 0
+    for hit in hits:
+        for number, example in enumerate(_examples(hit)):
+            span = slice(start + example.start, start + example.stop)
+            text = "\n".join(hit.units[unit].text for unit in example)
+            before = hit.units[example.start - 1] if example.start else None
+            lead = before.text if before and before.kind != CODE else ""
+            is_code[span] = 1
+            pieces[span] = math.log(len(example))
+            match[span] = hit.reader.share_in(f"{lead} {text}")
+            lead_in[span] = hit.shares[example.start - 1] if lead else 0
+            size[span] = math.log(min(len(text), _LONG_CODE_CHARS) / _LONG_CODE_CHARS)
+            first[span] = number == 0
+            heading[span] = hit.signals.heading_asked
+            if query.languages:
+                name = code_language(hit.place.passage.parts[hit.units[example.start].part].shape.language)
+                language[span] = name in query.languages
+                other_language[span] = name in PROGRAMMING - query.languages
+        start += len(hit.units)
+    signals.code = is_code.tolist()
+    signals.code_pieces = pieces.tolist()
+    signals.code_match = match.tolist()
+    signals.code_lead_in = lead_in.tolist()
+    signals.code_size = size.tolist()
+    signals.code_first = first.tolist()
+    signals.code_heading = heading.tolist()
+    signals.code_language = language.tolist()
+    signals.code_other_language = other_language.tolist()
+    signals.code_hit = (is_code * signals.hit).tolist()
+    if query.languages or _ASKS_FOR_EXAMPLE.search(query.text):
+        signals.code_asked = signals.code
+    if query.wants_value or _ASKS_FOR_FACT.search(query.text):
+        signals.code_for_fact = signals.code
+
+
+def _examples(hit: Hit) -> Iterator[range]:
+    """The positions of the units of each block of code."""
+    code = (number for number, unit in enumerate(hit.units) if unit.kind == CODE)
+    for _, grouped in groupby(code, lambda number: hit.units[number].part):
+        numbers = list(grouped)
+        yield range(numbers[0], numbers[-1] + 1)
 
 
 def _line_shares(hit: Hit) -> list[float]:

@@ -135,6 +135,19 @@ class SentenceSignals(SignalRecord[Value]):
     value: Value = UNSET  # it has the number or default that the query asks for
     leads_in: Value = UNSET  # it ends in a colon
     points_away: Value = UNSET  # it only says where to read more
+    # Of code only:
+    code: Value = UNSET
+    code_pieces: Value = UNSET  # how many units its block has, which share the block's chance
+    code_match: Value = UNSET  # the part of the query's weight that its whole block and lead-in hold
+    code_lead_in: Value = UNSET  # the part that its lead-in holds
+    code_size: Value = UNSET
+    code_hit: Value = UNSET  # `hit` again, since an example is seldom the answer in a lower hit
+    code_first: Value = UNSET  # it is the first block of code in its passage
+    code_heading: Value = UNSET  # its hit's `heading_asked`
+    code_asked: Value = UNSET  # the query asks for an example, or how to do something
+    code_for_fact: Value = UNSET  # the query asks for a value, a reason, or yes or no
+    code_language: Value = UNSET  # it is in a language that the query names
+    code_other_language: Value = UNSET  # the query names another
 
 
 def weighted_sum(weights: SignalRecord[float], signals: SignalRecord[float]) -> float:

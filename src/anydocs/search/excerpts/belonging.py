@@ -10,10 +10,13 @@ WHOLE_CODE_BYTES = 3000  # longer code is cut
 _LED_CODE_BYTES = 700  # a lead-in brings code up to this long with it. Longer code must earn its place, or is named
 _LED_LIST_BYTES = 450  # likewise, a list or table
 _WARNING_BYTES = 600  # of a longer warning, the first sentence
-_LABEL_CHARS = 60
+_LABEL_CHARS = 80
+_CAPTION_CHARS = 25
+_LABELS_IN_A_ROW = 5  # such as a field's name, its type and their captions
 _PLAIN_COLUMNS = 2  # a name and its meaning need no header
 _WARNING = re.compile(r"warn|caution|danger|important|attention|deprecat|security", re.I)
 _LABEL = re.compile(r"(?:\*\*[^*]++\*\*|`[^`]++`)(?: \(.*\))?")
+_POINTS_AT_CODE = re.compile(r"\b(?:following|below|[Tt]his example|[Ff]or example|[Hh]ere(?:.s| is))\b")
 _REFERS_BACK = re.compile(r"(?:It|Its|They|Otherwise|Instead)\b")
 _CELL_END = re.compile(r"(?<!\\)\|")
 _TABS = (Kind.TAB, Kind.TABS_END)
@@ -46,12 +49,25 @@ def leads_in(text: str) -> bool:
     return text.rstrip("*_ ").endswith((":", "："))
 
 
-def is_label(stretch: Stretch, block: int) -> bool:
+def _is_label(stretch: Stretch, block: int) -> bool:
     """Whether it says nothing without the block that follows."""
     kind, text = stretch.blocks[block].kind, stretch.blocks[block].text
     if kind is Kind.PARAGRAPH:
-        return len(text) <= _LABEL_CHARS and _LABEL.fullmatch(text) is not None
+        is_caption = len(text) <= _CAPTION_CHARS and text[-1:].isalnum()
+        return is_caption or (len(text) <= _LABEL_CHARS and _LABEL.fullmatch(text) is not None)
     return kind in (Kind.TERM, Kind.TAB, Kind.TABLE_HEADER) or not text
+
+
+def announces(stretch: Stretch, unit: int) -> bool:
+    """Whether it is a lead-in, or ends a label."""
+    block, text = stretch.block_of[unit], stretch.units[unit].text
+    if stretch.kind(block) in (Kind.CODE, Kind.ROW):
+        return False
+    if leads_in(text):
+        return True
+    if unit != stretch.units_of[block][-1]:
+        return False
+    return _is_label(stretch, block) or (stretch.kind(block + 1) is Kind.CODE and bool(_POINTS_AT_CODE.search(text)))
 
 
 def run_from(stretch: Stretch, block: int) -> range:
@@ -68,12 +84,10 @@ def run_from(stretch: Stretch, block: int) -> range:
 
 def _led_to(stretch: Stretch, unit: int) -> Iterator[int]:
     """What a lead-in, a term or a label announces."""
-    while unit + 1 < len(stretch.units):
-        block = stretch.block_of[unit]
-        is_last = unit == stretch.units_of[block][-1]
-        announces = leads_in(stretch.units[unit].text) or (is_last and is_label(stretch, block))
-        if stretch.kind(block) in (Kind.CODE, Kind.ROW) or not announces:
+    for _ in range(_LABELS_IN_A_ROW):
+        if unit + 1 == len(stretch.units) or not announces(stretch, unit):
             return
+        block = stretch.block_of[unit]
         following = stretch.block_of[unit + 1]
         if following > block + 1:
             return
@@ -116,11 +130,15 @@ def _context(stretch: Stretch, block: int) -> Iterator[int]:
         if len(_CELL_END.findall(this.text)) - 1 > _PLAIN_COLUMNS:
             headers = (n for n in range(block, -1, -1) if stretch.kind(n) is Kind.TABLE_HEADER)
             yield from stretch.units_of[next(headers, block)][:1]
-    elif (before := _introducer(stretch, block)) >= 0 and stretch.units_of[before]:
-        last = stretch.units_of[before][-1]
-        is_prose = stretch.kind(before) not in (Kind.CODE, Kind.ROW)
-        if is_prose and (leads_in(stretch.units[last].text) or is_label(stretch, before)):
-            yield last
+    else:
+        nearest = _introducer(stretch, block)
+        for before in range(nearest, max(nearest - _LABELS_IN_A_ROW, -1), -1):
+            units = stretch.units_of[before]
+            if not (units and announces(stretch, units[-1])):
+                break
+            yield units[-1]
+            if len(units) > 1 or not _is_label(stretch, before):
+                break
     depth = this.depth
     for holder in range(block - 1, -1, -1):
         if not depth:

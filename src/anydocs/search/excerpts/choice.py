@@ -22,7 +22,9 @@ QUOTED_HITS = 8
 MAX_DEFINITION_BYTES = 2400
 WORTH_A_BYTE = 0.00012  # the least chance of holding the answer that pays for a byte
 SHORT_SECTION_BYTES = 700  # the best section is given whole up to this size
-SHORT_RECIPE_BYTES = 1900  # or up to this, if one of its examples is quoted: its other steps are needed too
+SHORT_RECIPE_BYTES = 2400  # or up to this, if an example in it is likely the answer: its other steps are needed too
+RECIPE_CHANCE = 0.3
+SCRAP_BYTES = 40  # a quote that joins no other is harder to read, and counts as this much longer
 _SIGNATURE_BYTES = 500
 _LEADER_BYTES = 250  # for each of the products that are compared
 _JOINT_BYTES = 4  # a unit's indent, line end and share of the marks
@@ -36,6 +38,7 @@ class Selection:
 
     group: Group
     language: str = ""
+    is_best: bool = False
     unit_bytes: int = MAX_UNIT_BYTES
     units: set[int] = field(default_factory=set)
     chances: dict[int, list[float]] = field(default_factory=dict)  # by passage id, for each of its units
@@ -43,7 +46,7 @@ class Selection:
     @cached_property
     def stretch(self) -> Stretch:
         """Fetched only for a hit that may be quoted."""
-        return Stretch(self.group, self.language)
+        return Stretch(self.group, self.language, is_best=self.is_best)
 
     @property
     def start(self) -> LocatedPassage:
@@ -97,11 +100,15 @@ class _Budget:
     def take(self, selection: Selection, units: Iterable[int], *, worth: float = 0, always: bool = False) -> None:
         """Quote the units with their companions, if they fit and each byte has that `worth`."""
         stretch, wanted = selection.stretch, set(units) - selection.units
+        if not wanted:
+            return
         if not always and all(self._identity(stretch, unit) in self._seen for unit in wanted):
             return
         new = with_companions(stretch, wanted) - selection.units
         cost = selection.cost_of(new)
-        if always or (cost <= self.left and sum(map(selection.chance_of, new)) >= worth * cost):
+        joins = any(unit - 1 in selection.units or unit + 1 in selection.units for unit in new)
+        burden = cost if joins else cost + SCRAP_BYTES
+        if always or (cost <= self.left and sum(map(selection.chance_of, new)) >= worth * burden):
             selection.units |= new
             self._seen.update(self._identity(stretch, unit) for unit in new)
             self.left -= cost
@@ -116,7 +123,8 @@ class _Budget:
 
 def choose(groups: Sequence[Group], query: Query, size: int, *, leaders: int = 1) -> list[Selection]:
     """For each group, the likeliest answers for their length. The first `leaders` are quoted whatever their chance."""
-    selections = [Selection(group, "" if query.code == ANY_CODE else query.code) for group in groups]
+    language = "" if query.code == ANY_CODE else query.code
+    selections = [Selection(group, language, is_best=group is groups[0]) for group in groups]
     options = _options(selections[:QUOTED_HITS], query)
     budget = _Budget(size)
     for leader in selections[:leaders]:
@@ -129,17 +137,30 @@ def choose(groups: Sequence[Group], query: Query, size: int, *, leaders: int = 1
     if best:
         budget.take(best, _essentials(best.stretch))
         budget.take(best, _whole_section(best.stretch, SHORT_SECTION_BYTES))
+        if _chance_of_code(best) >= RECIPE_CHANCE:
+            budget.take(best, _whole_section(best.stretch, SHORT_RECIPE_BYTES))
     worthwhile = [option for option in options if option.chance >= WORTH_A_BYTE * option.size]
-    for option in sorted(worthwhile, key=lambda option: -option.chance / option.size):
+    for option in sorted(worthwhile, key=lambda option: -option.chance / (option.size + SCRAP_BYTES)):
         budget.take(option.selection, [option.unit], worth=WORTH_A_BYTE)
-    if best and any(best.stretch.units[unit].kind == CODE for unit in best.units):
-        budget.take(best, _whole_section(best.stretch, SHORT_RECIPE_BYTES))
-    return selections
+    return [selection for selection in selections if not (best and _is_covered(selection, best))]
+
+
+def _chance_of_code(selection: Selection) -> float:
+    return sum(selection.chance_of(n) for n, unit in enumerate(selection.stretch.units) if unit.kind == CODE)
+
+
+def _is_covered(selection: Selection, best: Selection) -> bool:
+    """Whether it has nothing to add, since the best hit quotes all of its passages."""
+    if selection is best or selection.units or selection.group[0].index is not best.group[0].index:
+        return False
+    passages = {hit.place.passage.id for hit in selection.group}
+    units = {n for n, passage in enumerate(best.stretch.passage_of) if passage.id in passages}
+    return bool(units) and units <= best.units
 
 
 def definition(hit: Hit, name: str) -> Selection:
     """The row, item or term that defines `name`, or the start of a section that is headed by it. It may be empty."""
-    selection = Selection([hit], unit_bytes=MAX_DEFINITION_BYTES)
+    selection = Selection([hit], is_best=True, unit_bytes=MAX_DEFINITION_BYTES)
     heading = hit.place.section.heading
     is_only_the_name = len(heading) <= len(name) + _HEADING_EXTRA_CHARS and mentions(heading, name)
     parts = hit.place.passage.parts

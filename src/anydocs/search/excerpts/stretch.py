@@ -9,13 +9,14 @@ from anydocs.text.layout import BlockPart, Shape, whole_blocks
 from anydocs.text.units import Unit, split_units
 
 _FARTHEST = 4  # passages to each side. A block that goes on beyond them is too long to be quoted whole
+_WHOLE_SECTION_BYTES = 3500  # the best section is fetched whole up to this size, as it may be quoted whole
 _ELSEWHERE = BlockPart(Shape(Kind.PARAGRAPH, lines=0), "")  # stands for text that was not fetched, so it is a gap
 
 
 class Stretch:
     """Blocks and units are known by their positions in `blocks` and `units`."""
 
-    def __init__(self, group: Group, language: str) -> None:
+    def __init__(self, group: Group, language: str, *, is_best: bool = False) -> None:
         """With `language`, code in any other has no units, and so is never quoted."""
         self.best = group[0]
         self.units: list[Unit] = []
@@ -25,6 +26,7 @@ class Stretch:
         self.first_unit: dict[int, int] = {}  # by passage id
         self.partial: set[int] = set()  # blocks that start or end outside the stretch
         self._parts: list[BlockPart] = []
+        self._wants_all = is_best and self.best.place.section.size <= _WHOLE_SECTION_BYTES
         self._rows: dict[int, PassageRow] = {}
 
         hits = in_page_order(group)
@@ -76,7 +78,7 @@ class Stretch:
         for distance in range(_FARTHEST):
             edge = passage.parts[0 if step < 0 else -1].shape if passage.layout else _ELSEWHERE.shape
             is_cut = edge.continued if step < 0 else edge.unfinished
-            if not (is_cut or (distance == 0 and edge.kind is not Kind.ROW)):
+            if not (is_cut or self._wants_all or (distance == 0 and edge.kind is not Kind.ROW)):
                 return
             if not self._is_in_section(passage.id + step):
                 return

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from anydocs.search.excerpts.belonging import is_label, leads_in, run_from
+from anydocs.search.excerpts.belonging import leads_in, run_from
 from anydocs.search.excerpts.stretch import Stretch
 from anydocs.text.blocks import END_OF_TABS, Kind, block_markdown
 
@@ -52,8 +52,7 @@ def _mark_gap(lines: list[str], stretch: Stretch, skipped: range, *, more: bool 
         if skipped and lines and skipped.stop < len(stretch.blocks) and stretch.kind(skipped[-1]) is Kind.TABS_END:
             lines.append(END_OF_TABS)
         return
-    is_announced = lines and (leads_in(lines[-1]) or is_label(stretch, skipped.start - 1))
-    if blocks and stretch.kind(blocks[0]) is Kind.CODE and lines and (is_announced or len(blocks) == 1):
+    if blocks and stretch.kind(blocks[0]) is Kind.CODE and lines and not lines[-1].endswith(GAP):
         lines.append(f"{GAP} {_name(stretch, blocks)}")
     elif lines and leads_in(lines[-1]):
         lines.append(f"{GAP} {_name(stretch, blocks) if blocks else 'more text'}")
@@ -73,7 +72,8 @@ def _name(stretch: Stretch, skipped: list[int]) -> str:
     first = stretch.blocks[skipped[0]]
     if first.kind is Kind.CODE:
         count = _counted(first.text.count("\n") + 1, "line")
-        return f"{'over ' if skipped[0] in stretch.partial else ''}{count} of {first.language or 'code'}"
+        name = f"{'over ' if skipped[0] in stretch.partial else ''}{count} of {first.language or 'code'}"
+        return name if len(skipped) == 1 else f"{name}, and more"
     if first.kind is Kind.TABLE_HEADER:
         return "a table"
     if first.kind is Kind.TAB:
