@@ -157,7 +157,7 @@ def _passage_choices(searches: Searches, *, page_weight: int) -> list[Choice]:
 
 
 def _answering(case: Case, hit: Hit) -> Iterator[bool]:
-    """For each unit, whether it holds the evidence: alone, with a neighbour that does not, or with its whole example."""
+    """For each unit, whether it holds the evidence: alone, with a neighbour that does not, or with its example."""
     texts = [unit.text for unit in hit.units]
     alone = list(map(case.is_shown_in, texts))
     paired = [

@@ -17,8 +17,12 @@ _LANGUAGE_CHARS = 30
 
 def search_reply(result: SearchResult) -> Reply:
     lines: list[Line] = [[Note(result.note)]] if result.note else []
+    titled = set()
     for hit, edition in zip(result.hits, edition_labels(hit.page for hit in result.hits), strict=True):
-        lines.append(named_line(Name(str(hit.ref), hit.url), _heading(hit), edition))
+        heading = _heading(hit, with_title=bool(hit.excerpt) and hit.page.ref not in titled)
+        lines.append(named_line(Name(str(hit.ref), hit.url), heading, edition))
+        if hit.excerpt:
+            titled.add(hit.page.ref)
         lines += [[f"  {line}"] for line in hit.excerpt]
     if not result.hits:
         lines.append([_nothing_matched(result)])
@@ -37,9 +41,11 @@ def _nothing_matched(result: SearchResult) -> str:
     return f"Nothing matched among the {shortened(result.code, _LANGUAGE_CHARS)} examples. `code` may be: {choices}."
 
 
-def _heading(hit: Hit) -> str:
+def _heading(hit: Hit, *, with_title: bool) -> str:
     if not hit.trail:
         return shortened(hit.page.title, _LABEL_CHARS)
+    if not with_title:
+        return shortened(hit.heading, _LABEL_CHARS)
     return f"{shortened(hit.page.title, _LABEL_CHARS // 2)} > {shortened(hit.heading, _LABEL_CHARS)}"
 
 

@@ -14,6 +14,7 @@ from anydocs.search.matches import Matches
 from anydocs.search.query import Query
 from anydocs.search.signals import PassageSignals
 from anydocs.text.blocks import Kind
+from anydocs.text.layout import BlockPart
 from anydocs.text.units import Unit, split_units
 from anydocs.text.words import terms, tokens
 
@@ -43,6 +44,7 @@ class Hit:
     signals: PassageSignals
     reader: "Reader"
     searchable: bytes  # its title, headings and text
+    parts: list[BlockPart]  # of its passage
     units: list[Unit]
     shares: list[float]  # each unit's part of the query's weight
     shares_beyond_headings: list[float]  # of that, what its title and headings lack
@@ -99,7 +101,7 @@ class Reader:
         signals.code = sum([len(part.markdown) for part in parts if part.shape.kind is Kind.CODE]) / len(passage.text)
         signals.opens_section = passage.id == section.first_passage
         signals.links = min(passage.text.count("](") * _CHARS_A_LINK / len(passage.text), 1)
-        return Hit(self._index, place, signals, self, context + own, units, shares, shares_beyond_headings)
+        return Hit(self._index, place, signals, self, context + own, parts, units, shares, shares_beyond_headings)
 
     def share_in(self, text: str) -> float:
         """The part of the query's weight that the text holds."""

@@ -18,6 +18,7 @@ from anydocs.text.units import CODE, HEADER, ROW
 _LONG_CHARS = 200
 _LENGTH_OFFSET = 10
 _CODE_WANTED = 50  # how much likelier code is to be the answer when the call asks for code
+_SCRAP_CHARS = 30
 _LONG_CODE_CHARS = 500
 _ASKS_FOR_EXAMPLE = re.compile(
     r"\b(?:examples?|samples?|snippets?|templates?|scripts?|syntax|show me|looks? like|write|set ?up|config\w*"
@@ -55,6 +56,11 @@ def sentence_signals(hits: Sequence[Hit], query: Query) -> SentenceSignals[Seque
         beyond_headings=[share for hit in hits for share in hit.shares_beyond_headings],
         relative=[share / (hit.signals.best_sentence or 1) for hit in hits for share in hit.shares],
         line=[share for hit in hits for share in _line_shares(hit)],
+        after_match=[share for hit in hits for share in [0.0, *hit.shares][: len(hit.shares)]],
+        hit_heading=[hit.signals.heading_asked for hit in hit_of_each],
+        hit_units=[math.log(len(hit.units)) for hit in hit_of_each],
+        hit_sentence=[hit.signals.best_sentence for hit in hit_of_each],
+        scrap=[len(text) < _SCRAP_CHARS for text in texts],
         early=[hit.signals.opens_section / (1 + unit.line) for hit in hits for unit in hit.units],
         opens_line=[unit.opens for unit in units],
         length=[math.log(min(len(text), _LONG_CHARS) + _LENGTH_OFFSET) for text in texts],
@@ -89,7 +95,7 @@ def _set_code_signals(signals: SentenceSignals[Sequence[float]], hits: Sequence[
             first[span] = number == 0
             heading[span] = hit.signals.heading_asked
             if query.languages:
-                name = code_language(hit.place.passage.parts[hit.units[example.start].part].shape.language)
+                name = code_language(hit.parts[hit.units[example.start].part].shape.language)
                 language[span] = name in query.languages
                 other_language[span] = name in PROGRAMMING - query.languages
         start += len(hit.units)

@@ -126,6 +126,11 @@ class SentenceSignals(SignalRecord[Value]):
     beyond_headings: Value = UNSET  # the part of the query's weight that it holds and its headings lack
     relative: Value = UNSET  # its part of the query's weight, beside that of its hit's best sentence
     line: Value = UNSET  # the largest such part in its paragraph, row or list item
+    after_match: Value = UNSET  # the part of the query's weight that the unit before it holds
+    hit_heading: Value = UNSET  # its hit's `heading_asked`
+    hit_units: Value = UNSET  # how many units share its hit's chance
+    hit_sentence: Value = UNSET  # its hit's `best_sentence`
+    scrap: Value = UNSET  # it is only a few words
     early: Value = UNSET  # it is near the start of its section
     opens_line: Value = UNSET
     length: Value = UNSET

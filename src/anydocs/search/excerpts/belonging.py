@@ -7,7 +7,7 @@ from anydocs.search.excerpts.stretch import Stretch
 from anydocs.text.blocks import Kind
 
 WHOLE_CODE_BYTES = 3000  # longer code is cut
-_LED_CODE_BYTES = 700  # a lead-in brings code up to this long with it. Longer code must earn its place, or is named
+_LED_CODE_BYTES = 500  # a lead-in brings code up to this long with it. Longer code must earn its place, or is named
 _LED_LIST_BYTES = 450  # likewise, a list or table
 _WARNING_BYTES = 600  # of a longer warning, the first sentence
 _LABEL_CHARS = 80

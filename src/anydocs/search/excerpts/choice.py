@@ -20,11 +20,11 @@ from anydocs.text.units import CODE, ROW
 
 QUOTED_HITS = 8
 MAX_DEFINITION_BYTES = 2400
-WORTH_A_BYTE = 0.00012  # the least chance of holding the answer that pays for a byte
+WORTH_A_BYTE = 0.00009  # the least chance of holding the answer that pays for a byte
 SHORT_SECTION_BYTES = 700  # the best section is given whole up to this size
 SHORT_RECIPE_BYTES = 2400  # or up to this, if an example in it is likely the answer: its other steps are needed too
-RECIPE_CHANCE = 0.3
-SCRAP_BYTES = 40  # a quote that joins no other is harder to read, and counts as this much longer
+RECIPE_CHANCE = 0.2
+SCRAP_BYTES = 30  # a quote that joins no other is harder to read, and counts as this much longer
 _SIGNATURE_BYTES = 500
 _LEADER_BYTES = 250  # for each of the products that are compared
 _JOINT_BYTES = 4  # a unit's indent, line end and share of the marks
@@ -125,7 +125,7 @@ def choose(groups: Sequence[Group], query: Query, size: int, *, leaders: int = 1
     """For each group, the likeliest answers for their length. The first `leaders` are quoted whatever their chance."""
     language = "" if query.code == ANY_CODE else query.code
     selections = [Selection(group, language, is_best=group is groups[0]) for group in groups]
-    options = _options(selections[:QUOTED_HITS], query)
+    options = _options(selections[:QUOTED_HITS], query, leaders=selections[:leaders])
     budget = _Budget(size)
     for leader in selections[:leaders]:
         own = sorted((option for option in options if option.selection is leader), key=lambda option: -option.chance)
@@ -139,9 +139,10 @@ def choose(groups: Sequence[Group], query: Query, size: int, *, leaders: int = 1
         budget.take(best, _whole_section(best.stretch, SHORT_SECTION_BYTES))
         if _chance_of_code(best) >= RECIPE_CHANCE:
             budget.take(best, _whole_section(best.stretch, SHORT_RECIPE_BYTES))
-    worthwhile = [option for option in options if option.chance >= WORTH_A_BYTE * option.size]
-    for option in sorted(worthwhile, key=lambda option: -option.chance / (option.size + SCRAP_BYTES)):
-        budget.take(option.selection, [option.unit], worth=WORTH_A_BYTE)
+    for option in sorted(options, key=lambda option: -option.chance / (option.size + SCRAP_BYTES)):
+        least_burden = option.size if option.selection.units else option.size + SCRAP_BYTES
+        if option.chance >= WORTH_A_BYTE * least_burden:
+            budget.take(option.selection, [option.unit], worth=WORTH_A_BYTE)
     return [selection for selection in selections if not (best and _is_covered(selection, best))]
 
 
@@ -163,7 +164,7 @@ def definition(hit: Hit, name: str) -> Selection:
     selection = Selection([hit], is_best=True, unit_bytes=MAX_DEFINITION_BYTES)
     heading = hit.place.section.heading
     is_only_the_name = len(heading) <= len(name) + _HEADING_EXTRA_CHARS and mentions(heading, name)
-    parts = hit.place.passage.parts
+    parts = hit.parts
     for offset, unit in enumerate(hit.units):
         is_term = parts[unit.part].shape.kind is Kind.TERM and mentions(unit.text, name)
         line = f"| {unit.text} |" if unit.kind == ROW else unit.text
@@ -182,18 +183,19 @@ def definition(hit: Hit, name: str) -> Selection:
     return selection
 
 
-def _options(selections: Sequence[Selection], query: Query) -> list[_Option]:
-    """One for each unit. It also tells each selection its units' chances."""
+def _options(selections: Sequence[Selection], query: Query, *, leaders: Sequence[Selection]) -> list[_Option]:
+    """The units that may be worth their bytes, and all of the leaders'. Sets each selection's chances."""
     hits = [(selection, hit) for selection in selections for hit in selection.group]
     chances = iter(answer_chances([hit for _, hit in hits], query))
     options = []
     for selection, hit in hits:
         passage = hit.place.passage.id
         own = selection.chances[passage] = [next(chances) for _ in hit.units]
-        options += [
-            _Option(chance, min(len(unit.text), MAX_UNIT_BYTES) + _JOINT_BYTES, selection, passage, offset)
-            for offset, (unit, chance) in enumerate(zip(hit.units, own, strict=True))
-        ]
+        leads = selection in leaders
+        for offset, chance in enumerate(own):
+            size = min(len(hit.units[offset].text), MAX_UNIT_BYTES) + _JOINT_BYTES
+            if leads or chance >= WORTH_A_BYTE * size:
+                options.append(_Option(chance, size, selection, passage, offset))
     return options
 
 

@@ -31,6 +31,7 @@ class Stretch:
 
         hits = in_page_order(group)
         own = [hit.place.passage for hit in hits]
+        self._parts_of = {hit.place.passage.id: hit.parts for hit in hits}
         passages = [*reversed(list(self._beyond(own[0], -1))), *own, *self._beyond(own[-1], 1)]
         self.opens_section = passages[0].id == self.best.place.section.first_passage
         self.ends_section = not self._is_in_section(passages[-1].id + 1)
@@ -39,7 +40,7 @@ class Stretch:
             self._add([header, _ELSEWHERE], split_units([header]), own[0])
         known = {hit.place.passage.id: hit.units for hit in hits}
         for passage in passages:
-            parts = passage.parts
+            parts = self._parts_of[passage.id]
             self.first_unit[passage.id] = len(self.units)
             self._add(parts, known.get(passage.id) or split_units(parts, language), passage)
         self.blocks: list[Block] = whole_blocks(self._parts)
@@ -76,13 +77,14 @@ class Stretch:
     def _beyond(self, passage: PassageRow, step: int) -> Iterator[PassageRow]:
         """The next passages on one side: until no block is cut, and one more if that edge may need it."""
         for distance in range(_FARTHEST):
-            edge = passage.parts[0 if step < 0 else -1].shape if passage.layout else _ELSEWHERE.shape
-            is_cut = edge.continued if step < 0 else edge.unfinished
-            if not (is_cut or self._wants_all or (distance == 0 and edge.kind is not Kind.ROW)):
+            edge = (self._parts_of[passage.id] or [_ELSEWHERE])[0 if step < 0 else -1]
+            is_cut = edge.shape.continued if step < 0 else edge.shape.unfinished
+            if not (is_cut or self._wants_all or (distance == 0 and _may_belong_beyond(edge, step))):
                 return
             if not self._is_in_section(passage.id + step):
                 return
             passage = self._fetched(passage.id + step)
+            self._parts_of[passage.id] = passage.parts
             yield passage
 
     def _is_in_section(self, passage: int) -> bool:
@@ -94,3 +96,9 @@ class Stretch:
         if passage not in self._rows:
             self._rows[passage] = next(self.best.index.passages(passage, passage + 1))
         return self._rows[passage]
+
+
+def _may_belong_beyond(edge: BlockPart, step: int) -> bool:
+    """A row needs only its header, and a finished sentence seldom needs what follows it."""
+    is_finished = step > 0 and edge.shape.kind is Kind.PARAGRAPH and edge.markdown.rstrip().endswith(".")
+    return not (is_finished or edge.shape.kind is Kind.ROW)
