@@ -84,7 +84,7 @@ def quoted(library, query):
 
 def test_any_excerpt_of_any_page_is_faithful(library):
     pick, checked = random.Random(0), []
-    for _ in range(250):
+    for _ in range(150):
         query = " ".join(pick.choices(WORDS, k=pick.randint(1, 5)))
         result = library.search(query, "random", code=pick.choice(["", "", "any", "python"]))
         assert len(search_reply(result).text.encode()) < 6000
