@@ -27,6 +27,7 @@ from anydocs.text.languages import canonical
 from anydocs.text.layout import BlockPart
 from anydocs.text.links import public_url
 
+_PROSE_BYTES = 1800  # a part of a long section ends here, unless an example is next
 _OUTLINE_HEADINGS = 70
 _OUTLINE_LEVELS = (4, 3, 2)  # the deepest to show, tried in turn until the outline is short
 _FEWEST_OUTLINED_SECTIONS = 3
@@ -166,7 +167,9 @@ class _PageReader:
 
     def _parts(self, section: SectionRow, end: int, start: int, language: str) -> Iterator[Part]:
         every_bundle = bundles_from(self.index, range(section.first_passage, end), start, language)
-        return parts(every_bundle, SECTION_BYTES, through=start)
+        is_short = end == section.end_passage and section.size <= SECTION_BYTES
+        budget = SECTION_BYTES if is_short else _PROSE_BYTES
+        return parts(every_bundle, budget, stretch=SECTION_BYTES - budget, through=start)
 
     @property
     def _source(self) -> str:

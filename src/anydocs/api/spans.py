@@ -42,12 +42,16 @@ def bundles_from(index: Index, scope: range, start: int, language: str = "") -> 
     return dropwhile(lambda bundle: bundle[-1].passage < start, bundles(passages, shown, only=bool(language)))
 
 
-def parts(unread: Iterator[Bundle], budget: int, *, through: int = -1) -> Iterator[Part]:
-    """At least one. A part passes its budget only for a single bundle, or to show all of the passage `through`."""
+def parts(unread: Iterator[Bundle], budget: int, *, stretch: int = 0, through: int = -1) -> Iterator[Part]:
+    """At least one.
+
+    A part passes its budget for a single bundle, to show all of the passage `through`, or by `stretch` for an example.
+    """
     part, size = Part(), 0
     for bundle in unread:
         cost = size_of(bundle)
-        if part.pieces and size + cost > (REPLY_BYTES if bundle[0].passage <= through else budget):
+        room = budget + stretch if _has_code(bundle) else budget
+        if part.pieces and size + cost > (REPLY_BYTES if bundle[0].passage <= through else room):
             part.more = True
             yield part
             part, size = Part(), 0
@@ -62,3 +66,7 @@ def first_part(unread: Iterator[Bundle], budget: int) -> tuple[Part, Iterator[Bu
     part = next(parts(unread, budget))
     taken = set(map(id, part.pieces))
     return part, dropwhile(lambda bundle: id(bundle[0]) in taken, again)
+
+
+def _has_code(bundle: Bundle) -> bool:
+    return any(piece.shape.kind is Kind.CODE for piece in bundle)
