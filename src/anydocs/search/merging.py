@@ -20,6 +20,7 @@ from anydocs.search.source_signals import MergeSignals
 _HITS_LOOKED_AT = 3  # the weights are fitted with this and the next two
 _PASSAGES_AVERAGED = 5
 _NEAREST_BY_SIGNS = 30
+_FAR_BEHIND = 0.25  # of the best passage's score; such a passage counts as nothing
 _SAME_PAGE_PENALTY = 3.0  # while the source is in doubt, another page is worth more than more of one
 _PLAUSIBLE = math.log(0.1)  # a source with this chance has its best page near the top
 _TRUST = 0.75  # fitted odds are too sure of themselves on sources that they were not fitted to
@@ -115,7 +116,8 @@ def _nearest(index: Index, vector: Floats | None) -> float:
 
 
 def _mean_of_best(values: Floats) -> float:
-    return float(np.sort(values[values > 0])[-_PASSAGES_AVERAGED:].sum()) / min(len(values), _PASSAGES_AVERAGED)
+    contenders = values[values > values.max() * _FAR_BEHIND]  # so that few are sorted
+    return float(np.sort(contenders)[-_PASSAGES_AVERAGED:].sum()) / min(len(values), _PASSAGES_AVERAGED)
 
 
 def _log_sum(logs: Iterable[float]) -> float:

@@ -21,7 +21,7 @@ from anydocs.search.signals import as_table, weighted_sum, weighted_sums
 from anydocs.search.source_signals import RouteSignals
 
 # Limits on one call's work, set by judgement.
-SEARCHED = 4  # and one more each time that the number of sources doubles past sixteen
+SEARCHED = 5  # and one more each time that the number of sources doubles past 32
 _MORE_COMPARED = 2  # by meaning, than are searched
 _WITHIN = 4.0  # of the best score, in log odds
 _WITHIN_BY_WORDS = 5.0  # wider, as meaning has yet to speak
