@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from anydocs.replies.labels import edition_labels, named_line, page_details
 from anydocs.replies.reply import Line, Name, Note, Reply
+from anydocs.text.links import loose_key
 from anydocs.text.safe import shortened
 
 if TYPE_CHECKING:
     from anydocs.api.results import Hit, SearchResult
+    from anydocs.catalog.ref import Ref
 
 _LABEL_CHARS = 70
 _LANGUAGE_CHARS = 30
@@ -17,9 +19,10 @@ _LANGUAGE_CHARS = 30
 
 def search_reply(result: SearchResult) -> Reply:
     lines: list[Line] = [[Note(result.note)]] if result.note else []
-    titled = set()
+    titled: set[Ref] = set()
     for hit, edition in zip(result.hits, edition_labels(hit.page for hit in result.hits), strict=True):
-        heading = _heading(hit, with_title=bool(hit.excerpt) and hit.page.ref not in titled)
+        is_known = hit.page.ref in titled or (titled and _path_says_title(hit))
+        heading = _heading(hit, with_title=bool(hit.excerpt) and not is_known)
         lines.append(named_line(Name(str(hit.ref), hit.url), heading, edition))
         if hit.excerpt:
             titled.add(hit.page.ref)
@@ -39,6 +42,10 @@ def _nothing_matched(result: SearchResult) -> str:
         return "Nothing matched. Try other words, or grep_docs for an exact string."
     choices = ", ".join(result.code_choices) or "none"
     return f"Nothing matched among the {shortened(result.code, _LANGUAGE_CHARS)} examples. `code` may be: {choices}."
+
+
+def _path_says_title(hit: Hit) -> bool:
+    return loose_key(hit.page.path.rpartition("/")[2]) in loose_key(hit.page.title)
 
 
 def _heading(hit: Hit, *, with_title: bool) -> str:

@@ -20,10 +20,10 @@ from anydocs.text.units import CODE, ROW
 
 QUOTED_HITS = 8
 MAX_DEFINITION_BYTES = 2400
-WORTH_A_BYTE = 0.00009  # the least chance of holding the answer that pays for a byte
-SHORT_SECTION_BYTES = 700  # the best section is given whole up to this size
+WORTH_A_BYTE = 0.000095  # the least chance of holding the answer that pays for a byte
+SHORT_SECTION_BYTES = 600  # the best section is given whole up to this size
 SHORT_RECIPE_BYTES = 2400  # or up to this, if an example in it is likely the answer: its other steps are needed too
-RECIPE_CHANCE = 0.2
+RECIPE_CHANCE = 0.25
 SCRAP_BYTES = 30  # a quote that joins no other is harder to read, and counts as this much longer
 _SIGNATURE_BYTES = 500
 _LEADER_BYTES = 250  # for each of the products that are compared
