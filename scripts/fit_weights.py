@@ -42,11 +42,12 @@ FIXED = PassageSignals(
     old=-2.5,
     translated=-2.0,
     variant=-3.0,
-    news_asked=12.0,
+    news_asked=25.0,
     quoted=3.0,
     looked_up=4.0,
     named=2.5,
-    named_in_capitals=2.0,
+    named_in_capitals=2.5,
+    code=0.7,  # a fit gives what suits the share of questions that ask for an example, at the cost of the rest
 )
 FIXED_CONFIDENCE = ConfidenceSignals(outright=12.0, quoted=6.0, defined=5.0)
 PAGE_OVER_PASSAGE = 3  # the right page counts this many times as much as the right passage

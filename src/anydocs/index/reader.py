@@ -85,6 +85,15 @@ class Index:
         sql = "select title from json_each(?) wanted cross join pages on pages.id = wanted.value"
         return [title for (title,) in self._rows(sql, json.dumps(list(pages)))]
 
+    @cached_property
+    def titles_in_capitals(self) -> dict[str, list[int]]:
+        """With the pages that have each."""
+        pages: dict[str, list[int]] = {}
+        for title, number in self._rows("select title, id from pages where title = upper(title)"):
+            if title.isupper():
+                pages.setdefault(title, []).append(number)
+        return pages
+
     def sections(self, page: PageRow, *, deepest: int = _DEEPEST_HEADING, limit: int = -1) -> list[SectionRow]:
         sql = f"select {self._section_columns} from sections where id >= ? and id < ? and level <= ? limit ?"
         return list(map(SectionRow._make, self._rows(sql, page.first_section, page.end_section, deepest, limit)))

@@ -1,5 +1,6 @@
 """The first pass over one source: a few hundred passages by words and by meaning, scored without reading them."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from anydocs.index import schema
 from anydocs.index.vectors import Floats, Ids
-from anydocs.search import news
+from anydocs.search import capitals, news
 from anydocs.search.filters import Mask, examples
 from anydocs.search.matches import Matches
 from anydocs.search.query import Query
@@ -20,6 +21,7 @@ _OTHER_EDITIONS_LEAD = 1.4  # times the usual edition's best BM25; set by judgem
 
 # These shape signals. They are set by judgement and the weights are fitted with them, so a change calls for a new fit.
 _PAGE_PASSAGES_A_MATCH = 20  # for each so many passages, a page needs one more match to score the same
+_USUAL_TERMS = 5  # of a query
 _ROUGH_COSINE_WEIGHT = 4  # beside BM25's 1
 _ROUGH_WORDS_ONLY_WEIGHT = 2
 _ROUGH_SHARPNESS = 2
@@ -67,6 +69,9 @@ def find_candidates(matches: Matches, query: Query, vector: Floats | None, allow
         passages = np.concatenate([passages, np.flatnonzero(allowed)[:BY_WORDS]])
     if news.share_asking(query):
         passages = np.concatenate([passages, news.openings(index, allowed)])
+    if named := capitals.pages_named(index, query):
+        openings = index.page_starts.take(named)
+        passages = np.concatenate([passages, openings if allowed is None else openings[allowed.take(openings)]])
     if not len(passages):
         return None
     passages.sort()
@@ -75,6 +80,8 @@ def find_candidates(matches: Matches, query: Query, vector: Floats | None, allow
     signals = _passage_signals(matches, query, passages, pages, bm25.take(passages))
     if vector is not None:
         signals.cosine = index.passage_vectors.cosines(vector, passages)
+    if named:
+        signals.named_in_capitals = np.isin(pages, named).astype(np.float32)
     opens_page = _starts_a_run(pages)
     runs = _PageRuns(pages[opens_page], np.flatnonzero(opens_page), opens_page.cumsum() - 1)
     _add_page_signals(signals, matches, query, vector, runs)
@@ -115,12 +122,14 @@ def _passage_signals(matches: Matches, query: Query, passages: Ids, pages: Ids, 
     signals: Columns = IndexSignals(
         bm25=bm25 / (bm25.max() or 1),
         coverage=matches.share(held),
+        words_defined=matches.share(marks & schema.DEFINED > 0),
         terms_held=held.sum(axis=0, dtype=np.float32) / (len(held) or 1),
         position=np.log1p(passages - matches.index.page_starts.take(pages), dtype=np.float32),
         link_text=matches.share(marks & schema.IN_LINK_TEXT > 0),
         section_links_in=np.log1p(facts["links_in"], dtype=np.float32),
         length=np.log1p(facts["terms"], dtype=np.float32),
     )
+    signals.long_coverage = signals.coverage * np.float32(math.log(max(len(held), 1) / _USUAL_TERMS))
     in_folder = matches.index.folders.holding([term.text for term in matches.terms], pages)
     if in_folder is not None:
         # A folder tells twins apart. Alone it counts for nothing, or a topic's page would lose to those below it.

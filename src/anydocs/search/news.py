@@ -12,6 +12,7 @@ from anydocs.search.query import Query
 from anydocs.text.words import terms
 
 _MOST_OPENINGS = 20
+_STEEPNESS = 3  # each other word makes it much likelier that the query is about something else
 _NAMES_THE_NEWS = re.compile(
     r"change ?log|release (?:notes|history)|what(?:.?s| is| has| was)? (?:new|changed)"
     r"|\b(?:latest|newest|recent) (?:release|changes|updates|features)",
@@ -28,7 +29,7 @@ def share_asking(query: Query) -> float:
         return 0
     words = [word for word in query.words if not any(map(str.isdigit, word.token))]
     share = sum(word.term in _NEWS_TERMS for word in words) / (len(words) or 1)
-    return share**2
+    return share**_STEEPNESS
 
 
 def openings(index: Index, allowed: Mask | None) -> Ids:

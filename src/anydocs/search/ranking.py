@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from anydocs.index.reader import Index
-from anydocs.index.vectors import Floats
+from anydocs.index.vectors import Floats, Ids
 from anydocs.search import weights
 from anydocs.search.candidates import Candidates, find_candidates
 from anydocs.search.filters import Mask
@@ -39,13 +39,22 @@ def rank(
     table = as_table(candidates.signals, len(candidates.passages), np.float32)
     chosen = _shortlist(index, candidates, weighted_sums(first_pass, table), count)
     reader = Reader(query, matches)
+    passages = candidates.passages[chosen]
+    typical = [0.0] * len(chosen) if vector is None else _cosines_to_centres(index, passages)
     by_page = defaultdict(list)
-    for place, values in zip(index.locate(candidates.passages[chosen].tolist()), table.T[chosen].tolist(), strict=True):
+    for place, values, cosine in zip(index.locate(passages.tolist()), table.T[chosen].tolist(), typical, strict=True):
         signals = PassageSignals(*values)  # its first fields are those of IndexSignals
+        signals.typical = cosine
         by_page[place.page.id].append(reader.read(place, signals))
     for hits in by_page.values():
         _score_page(hits, second_pass)
     return sorted(chain.from_iterable(by_page.values()), key=lambda hit: -hit.score)
+
+
+def _cosines_to_centres(index: Index, passages: Ids) -> list[float]:
+    centres = index.page_centres.restored(index.passage_pages.take(passages))
+    cosines: list[float] = np.einsum("ij,ij->i", index.passage_vectors.restored(passages), centres).tolist()
+    return cosines
 
 
 def _score_page(hits: list[Hit], second_pass: PassageSignals) -> None:

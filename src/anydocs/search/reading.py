@@ -64,7 +64,6 @@ class Reader:
         self._runs = list({b" ".join(words[n : n + _RUN_WORDS]) for n in range(len(words) - _RUN_WORDS + 1)})
         known = [word for word in query.words if word.term in self._weights][:_MOST_WORDS_IN_PAIRS]
         self._terms = query.weights.keys()
-        self._typed = f" {' '.join(tokens(query.text))} "
         self._exact = [_searchable(word.token) for word in known]
         self._pairs = [_searchable(a.token) + _needle(b.term)[1:] for a, b in pairwise(known)]
 
@@ -96,7 +95,6 @@ class Reader:
         title_terms = _heading_terms(page.title)
         signals.title_length = math.log1p(len(title_terms))
         signals.named = bool(title_terms) and title_terms == self._terms
-        signals.named_in_capitals = page.title.isupper() and f" {page.title} " in self._typed
         signals.heading_depth = section.trail.count(" > ")
         signals.code = sum([len(part.markdown) for part in parts if part.shape.kind is Kind.CODE]) / len(passage.text)
         signals.opens_section = passage.id == section.first_passage

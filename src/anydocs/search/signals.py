@@ -38,6 +38,8 @@ class IndexSignals(SignalRecord[Value]):
 
     bm25: Value = UNSET  # as a part of the best passage's
     coverage: Value = UNSET  # the part of the query's weight that it holds
+    long_coverage: Value = UNSET  # `coverage`, scaled by the query's length: it says more of a long query
+    words_defined: Value = UNSET  # the part of the query's weight that starts its rows or list items
     terms_held: Value = UNSET  # the part of the query's terms, rare or not
     in_folder: Value = UNSET  # its folders have words of the query that its title lacks, and it has the others
     position: Value = UNSET  # how far down its page it is
@@ -53,6 +55,7 @@ class IndexSignals(SignalRecord[Value]):
     page_bm25: Value = UNSET
     page_density: Value = UNSET  # how much of its page has the query's words
     page_link_text: Value = UNSET
+    named_in_capitals: Value = UNSET  # its page's title is in capitals, as a command's is, and the query has it so
     page_size: Value = UNSET
     links_in: Value = UNSET  # to its page
     folder_links_in: Value = UNSET  # to the pages of its folder, on average
@@ -78,11 +81,12 @@ class PassageSignals(IndexSignals[float]):
     title_asked: float = 0
     title_length: float = 0  # a page on a narrow case has a long title
     named: float = 0  # the query is its page's title, and nothing more
-    named_in_capitals: float = 0  # its page's title is in capitals, as a command's is, and the query has it so
     opens_section: float = 0
     heading_depth: float = 0
     code: float = 0  # the part of it that is code
-    page_sentence: float = 0  # the highest `best_sentence` of its page. Set in ranking.py
+    # Set in ranking.py:
+    page_sentence: float = 0  # the highest `best_sentence` of its page
+    typical: float = 0  # how near it is to the mean of its page: `cosine` and `centre_cosine` then say the same
     links: float = 0  # it is mostly links
 
 
