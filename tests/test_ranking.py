@@ -51,7 +51,11 @@ def test_a_topic_finds_its_own_page_before_those_below_it(first_page):
 
 @pytest.mark.parametrize(
     ("query", "page"),
-    [("LOCK options", "commands/lock"), ("lock options", "guide/files"), ("LOCK LIST", "commands/lock-list")],
+    [
+        ("LOCK folder options", "commands/lock"),
+        ("lock folder options", "guide/files"),
+        ("LOCK LIST", "commands/lock-list"),
+    ],
 )
 def test_capitals_name_a_command(first_page, query, page):
     assert first_page(query) == page

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from anydocs.embedding import Embedder
 from anydocs.index.reader import Index
 from anydocs.index.vectors import Floats
-from anydocs.search import merging, products, spelling
+from anydocs.search import merging, news, products, spelling
 from anydocs.search.confidence import confidence, confidence_signals
 from anydocs.search.filters import Filters, holding_phrases, required, version_in
 from anydocs.search.lexicon import lexicon_of
@@ -225,7 +225,7 @@ class Search:
             result.phrase_missing = not holding.any()
             allowed = allowed if result.phrase_missing else holding
         nothing_matches = not matches.terms and (query.words or not query.meaning or result.phrase_missing)
-        if nothing_matches and len(result.foreign) == len(unknown):
+        if nothing_matches and len(result.foreign) == len(unknown) and not news.share_asking(query):
             return result  # the nearest vector to gibberish is no answer
         result.hits = rank(matches, query, self._vector(query) if index.summary.vectors else None, allowed, count=count)
         if result.hits:
