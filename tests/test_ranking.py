@@ -6,7 +6,8 @@ from cases import Case
 from support.product import agent, build, refs, write_files, write_source
 
 from anydocs.api.library import Library
-from anydocs.search import weights
+from anydocs.search import capitals, weights
+from anydocs.search.query import parse_query
 from anydocs.settings import Settings
 
 CONNECT = "# Connect\n\nOpen a connection with a certificate and a timeout.\n"
@@ -52,8 +53,8 @@ def test_a_topic_finds_its_own_page_before_those_below_it(first_page):
 @pytest.mark.parametrize(
     ("query", "page"),
     [
-        ("LOCK folder options", "commands/lock"),
-        ("lock folder options", "guide/files"),
+        ("LOCK options", "commands/lock"),
+        ("lock the folder", "guide/files"),
         ("LOCK LIST", "commands/lock-list"),
     ],
 )
@@ -94,3 +95,12 @@ def test_cross_validation_never_fits_to_the_questions_that_it_scores(index, monk
     snapshot = Library(Settings.from_environ()).snapshot()
     assert cross_validate.right_when_left_out(snapshot, cases, lambda case: case.kind, with_model=False) == set(cases)
     assert fitted_to == [["b"], ["a"]]
+
+
+@pytest.mark.parametrize(
+    ("query", "titles"), [("use LOCK here", ["LOCK"]), ("use lock here", []), ("LOCK LIST output", ["LOCK LIST"])]
+)
+def test_only_capitals_name_a_page_and_the_longest_title_wins(index, monkeypatch, query, titles):
+    monkeypatch.setenv("ANYDOCS_INDEX", str(index))
+    kiln = Library(Settings.from_environ()).snapshot().open_index("kiln")
+    assert kiln.titles(capitals.pages_named(kiln, parse_query(query))) == titles
