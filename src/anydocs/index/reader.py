@@ -21,7 +21,7 @@ from anydocs.index.folders import Folders
 from anydocs.index.rows import BlockRun, Introduction, LocatedPassage, PageRow, PassageInContext, PassageRow, SectionRow
 from anydocs.index.summary import FORMAT, Summary
 from anydocs.index.vectors import Floats, Ids, Vectors
-from anydocs.index.vocabulary import ENTRY, Vocabulary, pack_vocabulary
+from anydocs.index.vocabulary import ENTRY, Vocabulary
 from anydocs.text.blocks import Kind
 from anydocs.text.links import page_key
 from anydocs.text.page import Page, Section, Validators
@@ -210,10 +210,6 @@ class Index:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        if not self._rows("select 1 from arrays where name = 'vocabulary'"):  # an index that is yet to be rebuilt
-            headings = [text for (text,) in self._rows("select heading from sections union select title from pages")]
-            terms = self._rows("select term, passages, postings from terms")
-            return Vocabulary(np.frombuffer(pack_vocabulary(terms, headings), ENTRY))
         return Vocabulary(self._array("vocabulary", ENTRY))
 
     @cached_property

@@ -171,7 +171,10 @@ class Search:
         ]
         if len(named) > 1 and any(trial.route.index in named for _, trial in _by_chance(own + trials)[:1]):
             return None
-        return self._merged(own + trials)
+        together = self._merged(own + trials)
+        if max(hints.values()) > products.WORD_HINT:  # another's answer must not hide that the named docs have none
+            return replace(max(named.values(), key=lambda result: result.confidence), hits=together.hits)
+        return together
 
     def _trial(self, route: Route, router: Router, matches: Matches, result: Result) -> Trial:
         if not result.hits:
