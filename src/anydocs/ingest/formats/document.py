@@ -2,8 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from anydocs.text.blocks import Block
+
+if TYPE_CHECKING:
+    from anydocs.ingest.tree import Tree
 
 
 @dataclass(frozen=True, slots=True)
@@ -11,6 +15,8 @@ class RawFile:
     text: str  # decoded, with "\n" as its only line end
     name: str = ""  # below the root of its folder, repository or archive; empty for a web page
     url: str = ""  # what relative links resolve against
+    tree: "Tree | None" = None  # all the files around it, for includes and a generator's settings
+    tree_name: str = ""  # its own name there, which is longer than `name` where the source is a subfolder
 
 
 @dataclass(slots=True)
