@@ -20,6 +20,17 @@ class RawFile:
 
 
 @dataclass(slots=True)
+class Includes:
+    """What a page took from other files, by their names in the tree."""
+
+    files: set[str] = field(default_factory=set)  # all that were read for it
+    partials: set[str] = field(default_factory=set)  # of those, the ones that became its markup, not a code sample
+    missing: set[str] = field(default_factory=set)  # looked for in vain: if one appears, the page changes
+    unresolved: list[str] = field(default_factory=list)  # "target (why)" for each mark in the page
+    notes: list[str] = field(default_factory=list)  # of files that were read, but not cleanly
+
+
+@dataclass(slots=True)
 class Document:
     """One file, read. A heading is a block like any other: sections are made from them later."""
 
@@ -30,6 +41,7 @@ class Document:
     notes: list[str] = field(default_factory=list)  # what was left out or not understood, for the build's summary
     generator: str = ""  # the site generator, where the file shows it
     has_links: bool = True  # if not, what looks like [a](link) is left as it stands
+    includes: Includes = field(default_factory=Includes)
 
 
 Reader = Callable[[RawFile], Document]
