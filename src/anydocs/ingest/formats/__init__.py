@@ -14,14 +14,17 @@ FORMATS = {
     "html": (".html", ".htm"),
     "rst": (".rst",),
     "asciidoc": (".adoc", ".asciidoc"),
+    "notebook": (".ipynb",),
     "plain": (".txt",),
 }
 _BY_SUFFIX = {suffix: name for name, suffixes in FORMATS.items() for suffix in suffixes}
 SUFFIXES = tuple(_BY_SUFFIX)
+DATA_SUFFIXES = (".json", ".yaml", ".yml")  # such a file is a page only if `openapi.detect` says so
 
 
 def format_of(file_name: str) -> str | None:
-    return _BY_SUFFIX.get(posixpath.splitext(file_name)[1].lower())
+    suffix = posixpath.splitext(file_name)[1].lower()
+    return "openapi" if suffix in DATA_SUFFIXES else _BY_SUFFIX.get(suffix)
 
 
 def read_as(format_name: str, file: RawFile) -> Document:
