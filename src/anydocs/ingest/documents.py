@@ -18,7 +18,7 @@ from anydocs.ingest.formats.html.page import WebPage, read_html
 from anydocs.ingest.formats.rst.detect import is_rst
 from anydocs.ingest.locations import MAX_PATH_CHARS
 from anydocs.ingest.outcomes import Failed, Gone, RawPage
-from anydocs.text.page import NO_VALIDATORS, Validators
+from anydocs.ingest.tree import Tree
 from anydocs.text.safe import printable
 
 
@@ -45,7 +45,8 @@ def document_page(
     *,
     own_url: str = "",
     format_name: str = "",
-    validators: Validators = NO_VALIDATORS,
+    tree: Tree | None = None,
+    tree_name: str = "",
 ) -> RawPage | Gone | Failed:
     """`own_url` is cited when neither the source nor the file gives a public address.
 
@@ -62,7 +63,7 @@ def document_page(
         text = decode(data, html=is_html)
         if format_name == "plain" and is_rst(text):
             format_name = "rst"
-        file = RawFile(text, document.name, address if source.base_url else "")
+        file = RawFile(text, document.name, address if source.base_url else "", tree, tree_name)
         page = WebPage()
         if is_html:
             page = read_html(text, file.url)
@@ -82,7 +83,7 @@ def document_page(
         url = source.base_url + (name if is_html else re.sub(r"(^|/)(?:_?index|README)$", r"\1", stem))
     else:
         url, address = (stated, stated) if stated else (own_url, address)
-    return RawPage(document.path, url, content, "", page.description, address, validators)
+    return RawPage(document.path, url, content, "", page.description, address)
 
 
 def _path(name: str) -> str:

@@ -8,9 +8,11 @@ from pathlib import Path
 from anydocs.catalog.strategies import GitSource
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
+from anydocs.ingest.disk import folder_on_disk, paths_below
 from anydocs.ingest.outcomes import Outcome
 from anydocs.ingest.strategies import Job
-from anydocs.ingest.strategies.folder import files_below, read_files, subfolder
+from anydocs.ingest.strategies.folder import subfolder
+from anydocs.ingest.tree_pages import read_tree
 from anydocs.ingest.variables import header_values
 from anydocs.net.proxies import with_socks_version
 
@@ -34,9 +36,11 @@ def read(job: Job[GitSource]) -> Iterator[Outcome]:
             job.source.ref or "HEAD",
         )
         _git(job, folder, "checkout", "--quiet", "FETCH_HEAD")
-        root = subfolder(job.source, Path(folder))
+        top = Path(folder).resolve()
+        root = subfolder(job.source, top)
         # What is committed is not ignored, whatever .gitignore says.
-        yield from read_files(job, root, files_below(root, []), cite_files=False)
+        files = folder_on_disk(top, root, paths_below(root, []), lambda: paths_below(top, []))
+        yield from read_tree(job.source, files, job.known)
 
 
 def _git(job: Job[GitSource], folder: str, *arguments: str) -> None:

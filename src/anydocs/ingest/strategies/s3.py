@@ -1,6 +1,6 @@
 """`s3`: the documents below a prefix of a bucket. An object is fetched only when its ETag has changed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -8,11 +8,11 @@ from anydocs.catalog.strategies import BucketSource
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.addresses import AddressGuard
-from anydocs.ingest.documents import PageFile, document_page, documents
-from anydocs.ingest.http import in_parallel
-from anydocs.ingest.outcomes import Failed, Gone, Listed, Outcome, Unchanged
+from anydocs.ingest.documents import documents
+from anydocs.ingest.outcomes import Outcome
 from anydocs.ingest.strategies import Job
-from anydocs.text.page import Validators
+from anydocs.ingest.tree import DeletedError, Tree, is_hidden
+from anydocs.ingest.tree_pages import Folder, read_tree
 
 if TYPE_CHECKING:
     from types_boto3_s3 import S3Client
@@ -44,26 +44,36 @@ def _client(job: Job[BucketSource]) -> "S3Client":
 
 def _read_prefix(job: Job[BucketSource], client: "S3Client", bucket: str, prefix: str) -> Iterator[Outcome]:
     etags: dict[str, str] = {}
+    pages = 0
     for listing in client.get_paginator("list_objects_v2").paginate(Bucket=bucket, Prefix=prefix):
         listed = {item["Key"].removeprefix(prefix): item["ETag"] for item in listing.get("Contents", ())}
-        etags |= {document.name: listed[document.name] for document in documents(job.source, listed)}
-        limits.check_page_count(len(etags))
+        etags |= {name: etag for name, etag in listed.items() if not is_hidden(name)}
+        pages += len(documents(job.source, listed))
+        limits.check_page_count(pages)
+    tree = _BucketTree(client, bucket, prefix, etags)
+    folder = Folder(tree, "", etags.keys(), own_url=lambda name: f"s3://{bucket}/{prefix}{name}", is_remote=True)
+    yield from read_tree(job.source, folder, job.known)
 
-    def read_object(document: PageFile) -> Outcome:
-        if job.known.get(document.path) == Validators(etags[document.name]):
-            return Unchanged(document.path)
+
+class _BucketTree(Tree):
+    def __init__(self, client: "S3Client", bucket: str, prefix: str, etags: Mapping[str, str]) -> None:
+        super().__init__(etags)
+        self._client = client
+        self._bucket = bucket
+        self._prefix = prefix
+        self._etags = etags
+
+    def stamp(self, name: str) -> str:
+        return self._etags.get(name, "")
+
+    def _read(self, name: str) -> bytes:
         try:
-            found = client.get_object(Bucket=bucket, Key=prefix + document.name)
+            found = self._client.get_object(Bucket=self._bucket, Key=self._prefix + name)
             with found["Body"]:
                 if found["ContentLength"] > limits.PAGE_BYTES:
                     raise limits.too_large(limits.PAGE_BYTES)
-                data = found["Body"].read()
-        except client.exceptions.NoSuchKey:
-            return Gone(document.path, "it was deleted during the build")
-        except Exception as error:
-            return Failed.because(document.path, error)
-        url = f"s3://{bucket}/{prefix}{document.name}"
-        return document_page(job.source, document, data, own_url=url, validators=Validators(found["ETag"]))
-
-    yield Listed(len(etags))
-    yield from in_parallel(read_object, documents(job.source, etags))
+                return found["Body"].read()
+        except self._client.exceptions.NoSuchKey as error:
+            raise DeletedError("it was deleted during the build") from error
+        except (BotoCoreError, ClientError) as error:
+            raise IngestError(str(error)) from error
