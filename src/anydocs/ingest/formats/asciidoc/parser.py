@@ -11,7 +11,8 @@ from anydocs.ingest.formats.asciidoc.ids import Ids, with_references_labelled
 from anydocs.ingest.formats.asciidoc.inline import ANCHOR, Inline, image_text
 from anydocs.ingest.formats.asciidoc.lists import Item, OpenLists, list_item
 from anydocs.ingest.formats.asciidoc.tables import Cell, is_comment, read_table
-from anydocs.text.blocks import Block, Kind, table_row
+from anydocs.ingest.formats.cells import row_with_code
+from anydocs.text.blocks import Block, Kind
 
 MAX_NESTING = 32
 _DEEPEST_HEADING = 6
@@ -226,20 +227,21 @@ class Parser:
         table = read_table(inner.lines, delimiter, metadata)
         for number, row in enumerate(table.rows):
             is_header = table.has_header and number == 0
-            cells = [self._cell_text(replace(cell, style="") if is_header else cell, inner) for cell in row]
-            self._add(table_row(cells, header=is_header, depth=inner.depth))
+            cells = [self._cell_blocks(replace(cell, style="") if is_header else cell, inner) for cell in row]
+            for block in row_with_code(cells, header=is_header, depth=inner.depth):
+                self._add(block)
 
-    def _cell_text(self, cell: Cell, table: _Body) -> str:
+    def _cell_blocks(self, cell: Cell, table: _Body) -> list[Block]:
         if cell.style == "l" and cell.text:
-            return f"`{cell.text}`"
+            return [Block(Kind.CODE, cell.text)]
         if cell.style != "a":
-            return self._inline.markdown(cell.text)
+            return [Block(Kind.PARAGRAPH, self._inline.markdown(cell.text))]
         start = len(self._blocks)
         self._read_body(_Body(cell.text.split("\n"), nesting=table.nesting + 1))
         held = self._blocks[start:]
         del self._blocks[start:]
         self._inline.anchors += [alias for block in held for alias in block.aliases]
-        return " ".join(f"{b.label} `{b.text}`" if b.kind is Kind.CODE else f"{b.label} {b.text}" for b in held)
+        return held
 
     def _add_code(self, code: str, metadata: Metadata, depth: int) -> None:
         language = metadata.named.get("language") or metadata.named.get("source", "")

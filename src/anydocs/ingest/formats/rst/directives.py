@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 
 from docutils import nodes
 
+from anydocs.ingest.formats.rst.changelog import write_change, write_release
 from anydocs.ingest.formats.rst.external import autodoc_blocks, write_included
+from anydocs.ingest.formats.rst.guess_code import is_code
 from anydocs.ingest.formats.rst.objects import is_object, sphinx_id, write_facts, write_object
 from anydocs.ingest.formats.rst.roles import code_span
 from anydocs.ingest.formats.rst.tables import write_csv_table, write_list_table
@@ -33,6 +35,8 @@ def write_directive(writer: "Writer", node: Directive, depth: int) -> None:
         write_included(writer, call, depth)
     elif handler := _HANDLERS.get(call.name.removeprefix("py:").removeprefix("js:").removeprefix("std:")):
         handler(writer, node, depth)
+    elif call.name == "changelog" and call.options.get("version"):
+        write_release(writer, node, depth)
     elif is_object(call):
         write_object(writer, node)
     else:
@@ -47,8 +51,13 @@ def _unknown(writer: "Writer", node: Directive, depth: int) -> None:
         return
     options = "; ".join(f"{name}: {value}" if value else name for name, value in call.options.items())
     words = [f"**{call.name}:**", writer.inline.markdown(call.argument), options and f"({options})"]
-    writer.add(Block(Kind.PARAGRAPH, " ".join(filter(None, words)), depth))
-    writer.write(node.children, depth)
+    holds_code = is_code(call.content)
+    if call.argument or options or not holds_code:
+        writer.add(Block(Kind.PARAGRAPH, " ".join(filter(None, words)), depth))
+    if holds_code:
+        writer.add_code("\n".join(call.content), depth)
+    else:
+        writer.write(node.children, depth)
 
 
 def _names_heading(argument: str, following: nodes.Node | None) -> bool:
@@ -158,9 +167,9 @@ def _glossary(writer: "Writer", node: Directive, depth: int) -> None:
         titles = [writer.inline.markdown(term, escape=True) for term in terms]
         anchors = [sphinx_id(f"term-{heading_text(title)}") for title in titles]
         writer.aliases += anchors[1:]
-        writer.add_heading(", ".join(titles), max(writer.level, 1) + 1, anchors[0] if writer.claim(anchors[0]) else "")
-        if isinstance(entry, Term):
-            writer.write(entry.children, 0)
+        with writer.subsection(", ".join(titles), anchors[0] if writer.claim(anchors[0]) else ""):
+            if isinstance(entry, Term):
+                writer.write(entry.children, 0)
 
 
 def _module(writer: "Writer", node: Directive, depth: int) -> None:
@@ -206,6 +215,8 @@ _HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("module", "currentmodule", "automodule"), _module),
     **dict.fromkeys(("include", "literalinclude"), _include),
     "autosummary": _autosummary,
+    "change": write_change,
+    "changelog_imports": _content,
     "csv-table": write_csv_table,
     "default-domain": _default_domain,
     "glossary": _glossary,

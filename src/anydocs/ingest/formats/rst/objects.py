@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -55,12 +56,18 @@ def is_object(call: Call) -> bool:
 
 
 def write_object(writer: "Writer", node: Directive) -> None:
+    objects = [_named(node.call, signature, writer.scope) for signature in _signatures(node.call.argument)]
+    # Some authors give only the signature to the directive, and describe it in the text below.
+    is_bare = not node.children and not node.call.name.startswith("auto")
+    with _section(writer, objects, is_bare=is_bare):
+        _describe(writer, node, objects)
+
+
+def _describe(writer: "Writer", node: Directive, objects: list[_Named]) -> None:
     call = node.call
     scope = writer.scope
-    objects = [_named(call, signature, scope) for signature in _signatures(call.argument)]
     first = objects[0]
-    outer_level, outer_class = writer.level, scope.class_name
-    _open_section(writer, objects)
+    outer_class = scope.class_name
     if call.name.startswith("auto"):
         for named in objects:
             for block in autodoc_blocks(named.full_name or named.name, call):
@@ -74,7 +81,7 @@ def write_object(writer: "Writer", node: Directive) -> None:
     if call.name.rpartition(":")[2].removeprefix("auto") in _CLASSES:
         scope.class_name = first.name
     writer.write(node.children, 0)
-    writer.level, scope.class_name = outer_level, outer_class
+    scope.class_name = outer_class
 
 
 def write_facts(writer: "Writer", call: Call, depth: int) -> None:
@@ -89,7 +96,7 @@ def sphinx_id(text: str) -> str:
     return re.sub(r"[^a-zA-Z0-9._]+", "-", in_ascii).lstrip("-0123456789._").rstrip("-")
 
 
-def _open_section(writer: "Writer", objects: list[_Named]) -> None:
+def _section(writer: "Writer", objects: list[_Named], *, is_bare: bool) -> AbstractContextManager[None]:
     """Where the author has just put a heading that names the object, that is its section."""
     anchors = [anchor for named in objects for anchor in named.anchors if writer.claim(anchor)]
     anchor = anchors[0] if anchors else ""
@@ -97,10 +104,10 @@ def _open_section(writer: "Writer", objects: list[_Named]) -> None:
     if last and last.kind is Kind.HEADING and last.level > 1 and _is_named(last, objects[0]):
         aliases = (*last.aliases, last.anchor, *anchors[1:]) if anchor else last.aliases
         writer.blocks[-1] = replace(last, anchor=anchor or last.anchor, aliases=tuple(filter(None, aliases)))
-        return
+        return nullcontext()
     writer.aliases += anchors[1:]
-    writer.level = max(writer.level, 1) + 1
-    writer.add_heading(", ".join(dict.fromkeys(code_span(named.name) for named in objects)), writer.level, anchor)
+    title = ", ".join(dict.fromkeys(code_span(named.name) for named in objects))
+    return writer.subsection(title, anchor, takes_what_follows=is_bare)
 
 
 def _is_named(heading: Block, named: _Named) -> bool:

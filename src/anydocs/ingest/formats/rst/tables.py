@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from docutils import nodes
 
-from anydocs.ingest.formats.rst.roles import code_span
+from anydocs.ingest.formats.cells import row_with_code
 from anydocs.ingest.formats.rst.tree import Directive, Item
 from anydocs.text.blocks import Block, Kind, table_row
 
@@ -19,7 +19,7 @@ _DELIMITERS = {"tab": " ", "space": " "}  # tabs are spaces by the time that a d
 def write_table(writer: "Writer", table: nodes.table, depth: int) -> None:
     """A cell that spans rows is repeated in each, so that a row can be quoted alone."""
     for part in table.children[0].children:
-        spanning: dict[int, dict[int, str]] = {}  # by row and column, the cells that reach down from above
+        spanning: dict[int, dict[int, list[Block]]] = {}  # by row and column, the cells that reach down from above
         for number, row in enumerate(part.children):
             cells = spanning.pop(number, {})
             column = 0
@@ -27,13 +27,14 @@ def write_table(writer: "Writer", table: nodes.table, depth: int) -> None:
                 assert isinstance(entry, nodes.entry)
                 while column in cells:
                     column += 1
-                texts = [_cell(writer, entry.children), *[""] * entry.get("morecols", 0)]
-                placed = dict(enumerate(texts, column))
+                contents = [_cell(writer, entry.children), *[[]] * entry.get("morecols", 0)]
+                placed = dict(enumerate(contents, column))
                 cells.update(placed)
                 for below in range(entry.get("morerows", 0)):
                     spanning.setdefault(number + below + 1, {}).update(placed)
             is_header = isinstance(part, nodes.thead) and number == 0
-            writer.add(table_row((cells[column] for column in sorted(cells)), header=is_header, depth=depth))
+            for block in row_with_code([cells[column] for column in sorted(cells)], header=is_header, depth=depth):
+                writer.add(block)
 
 
 def write_list_table(writer: "Writer", node: Directive, depth: int) -> None:
@@ -43,7 +44,8 @@ def write_list_table(writer: "Writer", node: Directive, depth: int) -> None:
             writer.write([row], depth)
             continue
         cells = [_cell(writer, cell.children if isinstance(cell, Item) else [cell]) for cell in row.children]
-        writer.add(table_row(cells, header=number == 0 and _has_header_row(node), depth=depth))
+        for block in row_with_code(cells, header=number == 0 and _has_header_row(node), depth=depth):
+            writer.add(block)
 
 
 def write_csv_table(writer: "Writer", node: Directive, depth: int) -> None:
@@ -72,15 +74,12 @@ def _has_header_row(node: Directive) -> bool:
     return node.call.options.get("header-rows", "0") != "0"
 
 
-def _cell(writer: "Writer", children: Sequence[nodes.Node]) -> str:
+def _cell(writer: "Writer", children: Sequence[nodes.Node]) -> list[Block]:
     start = len(writer.blocks)
+    was_past_subsection, writer.is_past_subsection = writer.is_past_subsection, False
     writer.write(children, 0)
+    writer.is_past_subsection = was_past_subsection
     blocks = writer.blocks[start:]
     del writer.blocks[start:]
     writer.aliases += [alias for block in blocks for alias in block.aliases]
-    return " ".join(_in_one_line(block) for block in blocks)
-
-
-def _in_one_line(block: Block) -> str:
-    text = code_span(block.text) if block.kind is Kind.CODE else block.text
-    return f"{block.label}: {text}" if block.kind is Kind.CALLOUT else f"{block.label} {text}"
+    return blocks

@@ -37,6 +37,7 @@ VERSION_LABELS = {
     "version-removed": "Removed in version",
 }
 _READ_BY_LINE = _names("toctree autosummary csv-table index")
+_NOT_SHOWN = _names("changelog_imports")  # includes that only tell its extension of other releases
 _WITHOUT_ARGUMENT = _names("toctree autosummary parsed-literal math epigraph highlights pull-quote glossary")
 _OPTION = re.compile(r":(\w[\w -]*+):(?: ++(.*))?$")
 
@@ -52,7 +53,7 @@ class Call:
 
     @property
     def holds_markup(self) -> bool:
-        return self.name not in CODE_LANGUAGES and self.name not in _READ_BY_LINE
+        return self.name not in CODE_LANGUAGES and self.name not in _READ_BY_LINE and self.name not in _NOT_SHOWN
 
 
 class Directive(nodes.Element):

@@ -1,7 +1,8 @@
 """The parser's tree as a flat list of blocks."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from docutils import nodes
@@ -38,6 +39,8 @@ class Writer:
         self.level = 0  # of the section that is open
         self.aliases: list[str] = []  # for the next block
         self.following: nodes.Node | None = None  # what comes after the node being written, labels aside
+        self.is_past_subsection = False  # the last heading's text is over, and the section around it goes on
+        self._titles: dict[int, str] = {}  # the last of each level
         self._anchors: set[str] = set()
         self._numbered_anchors = 0
 
@@ -50,6 +53,12 @@ class Writer:
         return Document(self.blocks, notes=self.notes)
 
     def add(self, block: Block) -> None:
+        if block.kind is Kind.HEADING:
+            self.is_past_subsection = False
+        elif self.is_past_subsection and not block.depth and block.kind is not Kind.TABS_END:
+            # A section ends only at a heading, so the outer one needs another.
+            title = f"{self._titles.get(self.level, '')} (continued)".strip()
+            self.add(Block(Kind.HEADING, title, level=min(max(self.level, 1) + 1, _DEEPEST_LEVEL), anchor=""))
         if self.aliases:
             aliases = dict.fromkeys(alias for alias in self.aliases if alias and alias != block.anchor)
             block = replace(block, aliases=tuple(aliases))
@@ -66,14 +75,27 @@ class Writer:
             self.add(Block(Kind.CODE, code, depth, label, language))
 
     def add_heading(self, text: str, level: int, anchor: str) -> None:
+        self.level = level
+        self._titles[level] = text
         self.add(Block(Kind.HEADING, text, level=min(level, _DEEPEST_LEVEL), anchor=anchor))
 
-    def add_led(self, kind: Kind, label: str, children: Sequence[nodes.Node], depth: int) -> None:
-        """An item or a callout, which takes its first paragraph as its own text."""
+    @contextmanager
+    def subsection(self, title: str, anchor: str, *, takes_what_follows: bool = False) -> Iterator[None]:
+        """For what has a section of its own although its author gave it no heading."""
+        outer_level = self.level
+        self.add_heading(title, max(outer_level, 1) + 1, anchor)
+        yield
+        self.level = outer_level
+        self.is_past_subsection = not takes_what_follows
+
+    def add_led(self, kind: Kind, label: str, children: Sequence[nodes.Node], depth: int) -> int:
+        """An item or a callout, which takes its first paragraph as its own text. Gives its place in `blocks`."""
         has_lead = bool(children) and isinstance(children[0], nodes.paragraph)
         text = self.inline.markdown(children[0].astext()) if has_lead else ""
         self.add(Block(kind, text, depth, label))
+        position = len(self.blocks) - 1
         self.write(children[1:] if has_lead else children, depth + 1)
+        return position
 
     def claim(self, anchor: str) -> bool:
         """Whether the anchor was still free."""
@@ -130,7 +152,6 @@ class Writer:
         if not is_free:
             # A label is the safer link: Sphinx's numbers also count footnotes and the like.
             anchor = next((alias for alias in self.aliases if self.claim(alias)), f"id{self._numbered_anchors}")
-        self.level = node.level
         self.add_heading(text, node.level, anchor)
 
     def _write_field(self, node: Field, depth: int) -> None:
