@@ -128,11 +128,9 @@ def test_antora_names_a_page_from_its_module(target, link):
 
 def test_what_is_left_out_is_marked_and_noted():
     document = read(":dir: ex\n:a!:\n\n----\ninclude::{dir}/a.py[tag=x]\n\\include::b[]\n----\nifdef::a[Gone.]")
-    assert [block.text for block in document.blocks] == ["(unresolved include: ex/a.py[tag=x])\ninclude::b[]"]
-    assert document.notes == [
-        "the include of ex/a.py[tag=x] is not resolved",
-        "lines left out because their condition does not hold: 1",
-    ]
+    assert [block.text for block in document.blocks] == ["[unresolved include: `ex/a.py`]\ninclude::b[]"]
+    assert document.notes == ["lines left out because their condition does not hold: 1"]
+    assert len(document.includes.unresolved) == 1
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,7 @@ def test_another_file_is_marked_and_not_read(tmp_path, directive):
     other.write_text("porcupine", encoding="utf-8")
     document = read(RawFile(f".. {directive.format(other)}"))
     assert to_markdown(document.blocks).strip() == f"[unresolved include: `{other}`]"
-    assert document.notes == [f"unresolved include: {other}"]
+    assert len(document.includes.unresolved) == 1
 
 
 def test_deep_nesting_keeps_its_words():

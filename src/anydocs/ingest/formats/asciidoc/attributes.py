@@ -1,6 +1,7 @@
 """A document's attributes (`:name: value`, used as `{name}`) and a block's (`[source,java]`)."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from anydocs.errors import IngestError
@@ -44,14 +45,26 @@ _CHARACTERS = {
 class Attributes:
     """Those in force at one point of a document."""
 
-    def __init__(self) -> None:
+    def __init__(self, of_site: Mapping[str, str]) -> None:
         self.values: dict[str, str] = {}
         self.unset: set[str] = set()
         self._added_chars = 0
+        # A page may change one of the site's only if its value ends in @.
+        self._fixed = {name for name, value in of_site.items() if not value.endswith("@")}
+        for name, value in of_site.items():
+            self.values[name] = self.filled(value.removesuffix("@"))
+
+    @property
+    def level_offset(self) -> int:
+        return _whole_number(self.values.get("leveloffset", ""))
 
     def apply(self, entry: re.Match[str]) -> None:
         name = entry["name"].strip("!").lower()
         value = entry["value"] or ""
+        if name in self._fixed:
+            return
+        if name == "leveloffset" and value.startswith(("+", "-")):
+            value = f"{self.level_offset + _whole_number(value)}"
         if "!" in entry["name"]:
             self.values.pop(name, None)
             self.unset.add(name)
@@ -73,6 +86,10 @@ class Attributes:
         if self._added_chars > limits.PAGE_BYTES:  # attributes that name each other can double at each step
             raise IngestError(f"with its attributes filled in, {limits.too_large(limits.PAGE_BYTES)}")
         return value
+
+
+def _whole_number(text: str) -> int:
+    return int(text) if re.fullmatch(r"[+-]?\d{1,3}", text) else 0
 
 
 @dataclass

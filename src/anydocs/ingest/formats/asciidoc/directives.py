@@ -4,10 +4,12 @@ import operator
 import re
 from dataclasses import dataclass
 
-from anydocs.ingest.formats.asciidoc.attributes import ENTRY, Attributes
+from anydocs.ingest.formats.asciidoc.attributes import ENTRY, AttributeList, Attributes
+from anydocs.ingest.formats.asciidoc.includes import find, wanted_text
+from anydocs.ingest.includes.includer import Includer, UnresolvedError
 
-UNRESOLVED = "(unresolved include: "
-_INCLUDE = re.compile(r"include(?:-code)?::(?P<target>[^\[]++)\[(?P<options>.*)\]")
+_ASCIIDOC_SUFFIXES = (".adoc", ".asciidoc", ".asc", ".ad", ".txt")  # only in these do directives count
+_INCLUDE = re.compile(r"include::(?P<target>[^\[]++)\[(?P<options>.*)\]")
 _CONDITIONAL = re.compile(r"(?P<kind>ifdef|ifndef|ifeval|endif)::(?P<names>[^\s\[]*+)\[(?P<text>.*)\]")
 _VERBATIM = re.compile(r"-{4,}+|\.{4,}+|\+{4,}+|/{4,}+|```(?=[^`]*+$)")
 _COMPARISON = re.compile(r"([^=!<>]++)(==|!=|<=|>=|<|>)([^=!<>]++)")
@@ -24,16 +26,9 @@ _SET_FOR_HTML = ("backend-html5", "basebackend-html", "asciidoctor")
 _OF_OTHER_OUTPUTS = ("backend-", "basebackend-", "env-github", "env-gitlab")
 
 
-def included_lines(target: str, options: str, notes: list[str]) -> list[str]:
-    """What stands in for `include::target[options]`. No file is read, so it is a mark."""
-    wanted = f"{target}[{options}]" if options else target
-    notes.append(f"the include of {wanted} is not resolved")
-    return [f"{UNRESOLVED}{wanted})"]
-
-
-def preprocessed(text: str, notes: list[str]) -> list[str]:
+def preprocessed(text: str, attributes: Attributes, includer: Includer, notes: list[str]) -> list[str]:
     """The lines that count. A condition that only the site's build can decide stays, with the text under it."""
-    preprocessor = _Preprocessor(notes)
+    preprocessor = _Preprocessor(attributes, includer)
     for line in text.split("\n"):
         preprocessor.add(line.rstrip())
     if preprocessor.left_out:
@@ -54,12 +49,12 @@ class _Condition:
 
 
 class _Preprocessor:
-    def __init__(self, notes: list[str]) -> None:
+    def __init__(self, attributes: Attributes, includer: Includer) -> None:
         self.lines: list[str] = []
         self.left_out = 0
         self.verbatim = ""  # the delimiter that closes the code or comment in hand
-        self._notes = notes
-        self._attributes = Attributes()
+        self._includer = includer
+        self._attributes = attributes
         self._conditions = [_Condition()]
         self._text_lines = 0
         self._entry_parts: list[str] = []
@@ -106,8 +101,38 @@ class _Preprocessor:
         elif self.verbatim.startswith("/"):
             self.verbatim = "" if line == self.verbatim else self.verbatim
         elif include := _INCLUDE.fullmatch(line):
-            self._keep(*included_lines(self._attributes.filled(include["target"]), include["options"], self._notes))
-        elif self.verbatim:
+            options = AttributeList.parse(self._attributes.filled(include["options"])).named
+            self._include(self._attributes.filled(include["target"]), options)
+        else:
+            self._add_text(line)
+
+    def _include(self, target: str, options: dict[str, str]) -> None:
+        try:
+            name = find(self._includer, target)
+        except UnresolvedError as error:
+            if "optional" not in options.get("opts", ""):
+                self._keep(self._includer.mark(target, error))
+            return
+        try:
+            self._add_file(name, options)
+        except UnresolvedError as error:
+            self._keep(self._includer.mark(target, error))
+
+    def _add_file(self, name: str, options: dict[str, str]) -> None:
+        lines = [line.rstrip() for line in wanted_text(self._includer, name, options).split("\n")]
+        if not name.endswith(_ASCIIDOC_SUFFIXES):
+            for line in lines:
+                self._add_text(line)
+            return
+        with self._includer.inside(name, part=repr(options) if options else ""):
+            if "leveloffset" in options and not self.verbatim:
+                restoring = [":leveloffset: 0", f":leveloffset: {self._attributes.level_offset}"]
+                lines = [f":leveloffset: {options['leveloffset']}", "", *lines, "", *restoring]
+            for line in lines:
+                self.add(line)
+
+    def _add_text(self, line: str) -> None:
+        if self.verbatim:
             self.verbatim = "" if line == self.verbatim else self.verbatim
             self._keep(line)
         elif self._entry_parts or ENTRY.fullmatch(line):

@@ -5,13 +5,15 @@ import textwrap
 from dataclasses import dataclass, field, replace
 
 from anydocs.errors import IngestError
-from anydocs.ingest.formats.asciidoc.attributes import ENTRY, Attributes, Metadata
-from anydocs.ingest.formats.asciidoc.directives import UNRESOLVED, underlined_level
+from anydocs.ingest.formats.asciidoc.attributes import ENTRY, AttributeList, Attributes, Metadata
+from anydocs.ingest.formats.asciidoc.directives import underlined_level
 from anydocs.ingest.formats.asciidoc.ids import Ids, with_references_labelled
+from anydocs.ingest.formats.asciidoc.includes import code_in_each_language, indented
 from anydocs.ingest.formats.asciidoc.inline import ANCHOR, Inline, image_text
 from anydocs.ingest.formats.asciidoc.lists import Item, OpenLists, list_item
 from anydocs.ingest.formats.asciidoc.tables import Cell, is_comment, read_table
 from anydocs.ingest.formats.cells import row_with_code
+from anydocs.ingest.includes.includer import MARK_OPENING, Includer
 from anydocs.text.blocks import Block, Kind
 
 MAX_NESTING = 32
@@ -73,7 +75,9 @@ class _Body:
 
 
 class Parser:
-    def __init__(self, attributes: Attributes, file_name: str) -> None:
+    def __init__(self, attributes: Attributes, includer: Includer, file_name: str) -> None:
+        self._includer = includer
+        self._section_id = ""
         self._attributes = attributes
         self._inline = Inline(attributes, file_name)
         self._ids = Ids(attributes)
@@ -98,6 +102,8 @@ class Parser:
 
     def _read_metadata(self, line: str, body: _Body) -> bool:
         """Whether the line only says something of what follows."""
+        if line.startswith(MARK_OPENING):
+            return False
         if is_comment(line):
             if not body.is_attached and not body.peek():  # the usual way to part two lists
                 body.lists.close()
@@ -138,9 +144,11 @@ class Parser:
             self._add_code(textwrap.dedent("\n".join(lines)), metadata, body.inner_depth)
         elif macro := _BLOCK_MACRO.fullmatch(line):
             self._add_macro(macro, metadata, body.inner_depth)
+        elif line.startswith(MARK_OPENING):
+            self._add_title(metadata, body.inner_depth)
+            self._add(Block(Kind.PARAGRAPH, line, body.inner_depth))
         else:
-            lines = [line] if line.startswith(UNRESOLVED) else body.take_paragraph(line)
-            self._add_paragraph("\n".join(lines), metadata, body.inner_depth)
+            self._add_paragraph("\n".join(body.take_paragraph(line)), metadata, body.inner_depth)
 
     def _read_heading(self, line: str, body: _Body) -> bool:
         """Inside a block, only a discrete heading is one."""
@@ -154,6 +162,7 @@ class Parser:
             body.take()
         else:
             return False
+        level = max(level + self._attributes.level_offset, 1)
         text = self._inline.markdown(title)
         ids = list(body.metadata.ids)
         if not ids and title.endswith("]]"):
@@ -163,6 +172,8 @@ class Parser:
         if not ids:
             ids = ["" if is_document_title else self._ids.automatic(text)]
         self._inline.anchors = [name for name in (*ids, *self._inline.anchors) if name and name != ids[-1]]
+        if body.metadata.style not in ("discrete", "float"):
+            self._section_id = ids[-1]
         self._add(Block(Kind.HEADING, text, level=min(level, _DEEPEST_HEADING), anchor=ids[-1]))
         return True
 
@@ -253,6 +264,7 @@ class Parser:
             language = self._attributes.values.get("source-language", "")
         if re.search(r"(?<!-)attributes", metadata.named.get("subs", "")):
             code = self._attributes.filled(code)
+        code = indented(code, metadata.named)
         title = self._attributes.filled(metadata.title)
         self._add(Block(Kind.CODE, code.strip("\n"), depth, title, "-".join(language.lower().split())))
 
@@ -261,6 +273,15 @@ class Parser:
         if macro["name"] == "image":
             alternative = self._attributes.filled(image_text(macro["target"], macro["options"]))
             self._add(Block(Kind.PARAGRAPH, f"(image: {alternative})", depth))
+        elif macro["name"] == "include-code":
+            target = self._attributes.filled(macro["target"])
+            options = AttributeList.parse(self._attributes.filled(macro["options"])).named
+            self._add_title(Metadata(title=options.get("title", "")), depth)
+            blocks = code_in_each_language(
+                self._includer, self._attributes, target, options, section_id=self._section_id
+            )
+            for block in blocks:
+                self._add(replace(block, depth=depth))
         elif macro["name"] != "toc":
             self._add(Block(Kind.PARAGRAPH, macro[0], depth))
 
@@ -300,7 +321,7 @@ class Parser:
 
 def _stands_alone(line: str) -> bool:
     """Whether it ends a paragraph with no empty line between."""
-    return bool(_ATTRIBUTE_LIST.fullmatch(line) or _ANCHOR.fullmatch(line)) or line.startswith(UNRESOLVED)
+    return bool(_ATTRIBUTE_LIST.fullmatch(line) or _ANCHOR.fullmatch(line)) or line.startswith(MARK_OPENING)
 
 
 def _take_definition(body: _Body) -> str:

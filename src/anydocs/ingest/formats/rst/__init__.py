@@ -1,7 +1,8 @@
 """reStructuredText with Sphinx's additions.
 
 docutils finds the structure (parser.py) and the inline markup (inline.py). None of its directives, roles or
-transforms is run and no configuration is read, so a page cannot make it open a file or an address.
+transforms is run and no configuration is read, so a page cannot make it open a file or an address. What a page
+includes comes from its tree (includes.py).
 """
 
 from anydocs.ingest.formats.document import Document, RawFile

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from docutils import nodes
 
 from anydocs.ingest.formats.rst.changelog import write_change, write_release
-from anydocs.ingest.formats.rst.external import autodoc_blocks, write_included
+from anydocs.ingest.formats.rst.external import autodoc_blocks
 from anydocs.ingest.formats.rst.guess_code import is_code
 from anydocs.ingest.formats.rst.objects import is_object, sphinx_id, write_facts, write_object
 from anydocs.ingest.formats.rst.roles import code_span
@@ -31,9 +31,7 @@ def write_directive(writer: "Writer", node: Directive, depth: int) -> None:
     call = node.call
     if "name" in call.options:
         writer.aliases.append(nodes.make_id(call.options["name"]))
-    if call.name in ("csv-table", "raw") and ("file" in call.options or "url" in call.options):
-        write_included(writer, call, depth)
-    elif handler := _HANDLERS.get(call.name.removeprefix("py:").removeprefix("js:").removeprefix("std:")):
+    if handler := _HANDLERS.get(call.name.removeprefix("py:").removeprefix("js:").removeprefix("std:")):
         handler(writer, node, depth)
     elif call.name == "changelog" and call.options.get("version"):
         write_release(writer, node, depth)
@@ -77,8 +75,6 @@ def _code(writer: "Writer", node: Directive, depth: int) -> None:
     if call.name in _NAMES_ITS_LANGUAGE:
         language, _, rest = call.argument.partition(" ")
         label = label or rest
-    elif call.name == "plot" and call.argument:
-        write_included(writer, call, depth)
     label = heading_text(writer.inline.markdown(label, escape=True)) if label else ""
     writer.add_code("\n".join(call.content), depth, language=_language(language), label=label)
 
@@ -195,11 +191,6 @@ def _default_domain(writer: "Writer", node: Directive, depth: int) -> None:
     writer.scope.domain = node.call.argument
 
 
-def _include(writer: "Writer", node: Directive, depth: int) -> None:
-    write_included(writer, node.call, depth)
-    writer.write(node.children, depth)
-
-
 # These only style or arrange a page, so nothing of them but their content is read.
 _LAYOUT = (
     "container compound only ifconfig rst-class cssclass hlist grid grid-item epigraph highlights pull-quote contents "
@@ -213,7 +204,6 @@ _HANDLERS: dict[str, Handler] = {
     **dict.fromkeys("rubric topic sidebar table centered dropdown card grid-item-card".split(), _titled),
     **dict.fromkeys(("image", "figure"), _image),
     **dict.fromkeys(("module", "currentmodule", "automodule"), _module),
-    **dict.fromkeys(("include", "literalinclude"), _include),
     "autosummary": _autosummary,
     "change": write_change,
     "changelog_imports": _content,

@@ -10,6 +10,7 @@ from typing import Any
 from docutils import nodes
 
 from anydocs.ingest.formats.document import RawFile
+from anydocs.ingest.formats.rst.includes import source_folder
 from anydocs.ingest.formats.rst.parser import Parsed, new_document
 from anydocs.ingest.formats.rst.roles import code_span, role_markdown, split_reference, unescaped
 from anydocs.ingest.formats.rst.tree import Call, Heading
@@ -39,7 +40,7 @@ class Inline:
         self._anonymous: deque[nodes.Element] = deque()
         self._label_titles: dict[str, str] = {}
         self._collect_targets(parsed.document)
-        self._memo = Parsed(new_document(), inliner=parsed.inliner)
+        self._memo = Parsed(new_document(), parsed.includer, inliner=parsed.inliner)
         self._inliner = parsed.inliner
         self._inliner.interpreted = _role_node
 
@@ -61,11 +62,16 @@ class Inline:
         if "*" in target or target == "self" or (":" in target and "://" not in target):
             return reference.title or target
         if target.startswith("/"):
-            below_root = _SPHINX_ROOT.sub("", self._file.name, count=1)
-            target = "../" * below_root.count("/") + target[1:]
+            target = "../" * self._name_in_sphinx().count("/") + target[1:]
         if "://" not in target and target.endswith((".rst", ".txt")):
             target = posixpath.splitext(target)[0]
         return self.link(reference.title or reference.target.lstrip("/"), target)
+
+    def _name_in_sphinx(self) -> str:
+        source = source_folder(self._memo.includer)
+        if source is None:
+            return _SPHINX_ROOT.sub("", self._file.name, count=1)
+        return self._memo.includer.page.removeprefix(source).lstrip("/")
 
     def link(self, label: str, target: str) -> str:
         url = absolute_url(target, "")

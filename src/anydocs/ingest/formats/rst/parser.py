@@ -12,7 +12,9 @@ from typing import Any
 from docutils import frontend, nodes, statemachine, utils
 from docutils.parsers.rst import Parser, states
 
+from anydocs.ingest.formats.rst.includes import included_nodes, target_of
 from anydocs.ingest.formats.rst.tree import Call, Directive, Field, Heading, Item, Term, split_directive
+from anydocs.ingest.includes.includer import Includer
 
 # Real pages nest under ten deep. Each level takes about ten frames of Python's stack.
 MAX_NESTING = 30
@@ -40,6 +42,7 @@ class Parsed:
     """One page's tree. docutils hands this from state to state as its `memo`."""
 
     document: nodes.document
+    includer: Includer
     language: None = None
     inliner: Any = field(default_factory=lambda: _new_inliner())
     title_styles: list[object] = field(default_factory=list)
@@ -60,11 +63,17 @@ def _new_inliner() -> object:
     return inliner
 
 
-def parse(text: str) -> Parsed:
-    parsed = Parsed(new_document())
-    lines = statemachine.string2lines(text.removeprefix("\ufeff"), _TAB_WIDTH, convert_whitespace=True)
-    _parse_into(parsed.document, lines, parsed)
+def parse(text: str, includer: Includer) -> Parsed:
+    parsed = Parsed(new_document(), includer)
+    parsed.document.extend(_nodes_of(text, parsed))
     return parsed
+
+
+def _nodes_of(text: str, parsed: Parsed) -> list[nodes.Node]:
+    holder = nodes.Element()
+    lines = statemachine.string2lines(text.removeprefix("\ufeff"), _TAB_WIDTH, convert_whitespace=True)
+    _parse_into(holder, lines, parsed)
+    return list(holder.children)
 
 
 def _parse_into(node: nodes.Element, lines: Any, parsed: Parsed) -> None:
@@ -151,6 +160,8 @@ class Body(_Shared, _STOCK.Body):  # type: ignore[misc]
         if found["substitution"]:
             self.memo.substitutions[nodes.fully_normalize_name(found["substitution"])] = call
             return [], True
+        if target_of(call):
+            return included_nodes(call, self.memo.includer, lambda text: _nodes_of(text, self.memo)), True
         directive = Directive(call)
         if call.holds_markup and call.content:
             _parse_into(directive, call.content, self.memo)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from docutils import nodes
 
+from anydocs.text.blocks import Block
+
 
 def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -62,6 +64,14 @@ class Directive(nodes.Element):
     def __init__(self, call: Call) -> None:
         super().__init__()
         self.call = call
+
+
+class Foreign(nodes.Element):
+    """Blocks that are not reStructuredText, such as those of an included Markdown file."""
+
+    def __init__(self, blocks: list[Block]) -> None:
+        super().__init__()
+        self.blocks = blocks
 
 
 class Heading(nodes.Element):

@@ -14,7 +14,8 @@ from anydocs.ingest.formats.rst.objects import Scope
 from anydocs.ingest.formats.rst.parser import MAX_NESTING, parse
 from anydocs.ingest.formats.rst.roles import code_span
 from anydocs.ingest.formats.rst.tables import write_table
-from anydocs.ingest.formats.rst.tree import Directive, Field, Heading, Item, Term
+from anydocs.ingest.formats.rst.tree import Directive, Field, Foreign, Heading, Item, Term
+from anydocs.ingest.includes.includer import Includer
 from anydocs.text.anchors import heading_text
 from anydocs.text.blocks import Block, Kind
 
@@ -28,9 +29,9 @@ _NAMED_FIELD = re.compile(
 class Writer:
     """Writes one page. Directives, objects and tables are written by their own modules, through its public methods."""
 
-    def __init__(self, file: RawFile) -> None:
+    def __init__(self, file: RawFile, includer: Includer | None = None) -> None:
         self.file = file
-        self._parsed = parse(file.text)
+        self._parsed = parse(file.text, includer or Includer(file))
         self.inline = Inline(self._parsed, file)
         self.blocks: list[Block] = []
         self.notes: list[str] = []
@@ -50,7 +51,7 @@ class Writer:
             self.blocks[-1] = replace(self.blocks[-1], aliases=(*self.blocks[-1].aliases, *self.aliases))
         if self._parsed.is_too_deep:
             self.notes.append(f"markup nested more than {MAX_NESTING} deep is kept as it was written")
-        return Document(self.blocks, notes=self.notes)
+        return Document(self.blocks, notes=self.notes, includes=self._parsed.includer.record)
 
     def add(self, block: Block) -> None:
         if block.kind is Kind.HEADING:
@@ -61,7 +62,7 @@ class Writer:
             self.add(Block(Kind.HEADING, title, level=min(max(self.level, 1) + 1, _DEEPEST_LEVEL), anchor=""))
         if self.aliases:
             aliases = dict.fromkeys(alias for alias in self.aliases if alias and alias != block.anchor)
-            block = replace(block, aliases=tuple(aliases))
+            block = replace(block, aliases=(*block.aliases, *aliases))
             self.aliases = []
         self.blocks.append(block)
 
@@ -122,6 +123,8 @@ class Writer:
                 self.add_text(Kind.PARAGRAPH, node.astext(), depth)
             case Directive():
                 write_directive(self, node, depth)
+            case Foreign():
+                self._write_foreign(node.blocks, depth)
             case Heading():
                 self._write_heading(node)
             case nodes.literal_block() | nodes.doctest_block():
@@ -142,6 +145,16 @@ class Writer:
             case _:
                 # Also block quotes: in practice they are lists and prose that were indented for looks.
                 self.write(node.children, depth)
+
+    def _write_foreign(self, blocks: list[Block], depth: int) -> None:
+        """Its headings go below the section that is open."""
+        top = min((block.level for block in blocks if block.kind is Kind.HEADING), default=0)
+        for block in blocks:
+            if block.kind is Kind.HEADING:
+                self.add(replace(block, level=min(block.level - top + self.level + 1, _DEEPEST_LEVEL)))
+            else:
+                self.add(replace(block, depth=block.depth + depth))
+        self.is_past_subsection |= bool(top and self.level)
 
     def _write_heading(self, node: Heading) -> None:
         text = self.inline.markdown(node.rawsource, escape=True)
