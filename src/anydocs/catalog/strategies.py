@@ -112,6 +112,13 @@ class CrawlSource(SiteSource):
     lists_itself = True
 
 
+class ApiSource(SiteSource):
+    def check_entry(self) -> None:
+        super().check_entry()
+        if len(self.entry) > 1:
+            raise SpecError("openapi takes one `entry`; add each description as a source of its own")
+
+
 class FolderSource(FileSource):
     subfolder: str = ""
 
@@ -180,6 +187,7 @@ STRATEGIES: dict[str, type[Source]] = {
     "sitemap": ListedSource,
     "llms-full": ExportSource,
     "crawl": CrawlSource,
+    "openapi": ApiSource,
     "folder": FolderSource,
     "git": GitSource,
     "ndjson": FeedSource,

@@ -15,6 +15,9 @@ from anydocs.errors import IngestError
 from anydocs.ingest.detect import traits
 from anydocs.ingest.detect.folders import base_of_listing, folder_meant, folders_upwards
 from anydocs.ingest.exports import is_export, split_export
+from anydocs.ingest.formats import read_as
+from anydocs.ingest.formats.document import RawFile
+from anydocs.ingest.formats.openapi.detect import is_api_description
 from anydocs.ingest.formats.html.page import site_name
 from anydocs.ingest.http import Fetched, Fetcher, origin_of
 from anydocs.ingest.listing import Listing, list_pages
@@ -48,6 +51,8 @@ def detect_site(
         raise IngestError(f"{url} redirects to a login page. A private site needs --header.")
     site = _Site(given, fetcher, remarks)
     is_text = fetched.status == 200 and not fetched.is_html
+    if is_text and is_api_description(fetched.text):  # before feeds, as JSON on one line looks like one
+        return {"strategy": "openapi", "entry": url, "title": read_as("openapi", RawFile(fetched.text)).title}
     if is_text and is_feed(fetched.text):
         return {"strategy": "ndjson", "entry": url}
     if is_text and is_export(fetched.text) and (keys := site.from_export(fetched, None)):

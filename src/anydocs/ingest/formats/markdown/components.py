@@ -8,6 +8,9 @@ from anydocs.text.safe import printable
 
 BRACES = r"\{(?:[^{}]++|\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\})*+\}"
 VALUE = rf"""(?:"[^"]*+"|'[^']*+'|{BRACES}|[^\s"'<>{{}}]++)"""
+CODE_SPAN = r"(?<!`)(?P<ticks>`{1,4}+)(?!`)(?:[^`\n]++|\n(?![ \t]*+[\n|#])|(?!(?P=ticks)(?!`))`++){1,40}+(?P=ticks)"
+CALLOUT_KINDS = """note tip info hint important warning caution danger attention error example abstract summary tldr
+    success check question faq help failure bug quote cite todo seealso details""".split()
 _ATTRIBUTE = re.compile(rf"([\w:@.-]++)(?:\s*+=\s*+({VALUE}))?")
 
 _CALLOUTS = frozenset({"Note", "Tip", "Info", "Check", "Important", "Warning", "Danger", "Caution"})

@@ -5,6 +5,7 @@ import re
 
 from anydocs.ingest.formats.markdown.components import (
     BRACES,
+    CODE_SPAN,
     DECORATIONS,
     VALUE,
     WELL_KNOWN,
@@ -15,20 +16,21 @@ from anydocs.ingest.formats.markdown.components import (
 )
 from anydocs.ingest.formats.markdown.marks import BREAK, Mark, Marks, alias
 from anydocs.ingest.formats.markdown.tables import data_table, html_table
+from anydocs.ingest.formats.rst.roles import role_markdown, split_reference
 from anydocs.text.blocks import Block, Kind
 from anydocs.text.links import absolute_url
 from anydocs.text.safe import printable
 
 _ATTRIBUTES = rf"(?:\s++(?:[\w:@.-]++(?:\s*+=\s*+{VALUE})?|{BRACES})){{0,30}}+\s*+"
-_CODE_SPAN = r"(?<!`)(?P<ticks>`{1,4}+)(?!`)(?:[^`\n]++|\n(?![ \t]*+[\n|#])|(?!(?P=ticks)(?!`))`++){1,40}+(?P=ticks)"
 _LABEL = r"(?:[^\[\]\n]++|\n(?!\n)|\[[^\[\]\n]*+\]){0,20}+"
 _TARGET = r"""\(\s*+(?:<[^<>\n]*+>|(?:[^\s()]++|\([^\s()]*+\))*+)(?:\s++["'][^\n"]{0,300}["'])?\s*+\)"""
 _INLINE = re.compile(
     rf"""(?=[`<!\[\\&{{]|[ \t][ \t])(?:
-      (?P<code>{_CODE_SPAN} | \\[A-Za-z][^\s<>`|\[\]&]*+)  # a Windows path or a pattern has no escapes
+      (?P<code>{CODE_SPAN} | \\[A-Za-z][^\s<>`|\[\]&]*+)  # a Windows path or a pattern has no escapes
     | (?P<drop><!--(?:(?!<!--|-->)[\s\S])*+-->
         | <(?P<opaque>svg|script|style|AgentInstructions)\b(?:(?!</?(?P=opaque))[\s\S])*+</(?P=opaque)>
         | !\[{_LABEL}\](?:{_TARGET}|\[[^\[\]\n]*+\]) | \[Media\]{_TARGET})
+    | (?<![\w$/])\{{(?P<role>[a-z][\w:+-]*+)\}}`(?P<role_text>[^`]{{1,500}}+)`
     | (?P<comment>\{{/\*(?:(?!\{{/\*|\*/\}})[\s\S])*+\*/\}})
     | (?P<table><table\b(?:(?!</?table\b)[\s\S])*+</table>)
     | <code>(?P<literal>[^<\n`]++)</code>
@@ -81,6 +83,8 @@ class Cleaner:
             return self._tag(found)
         if found["label"] is not None:
             return self._link(found)
+        if found["role"]:
+            return found[0] if self._mdx else self._role(found["role"].rpartition(":")[2], found["role_text"])
         if found["comment"]:
             return "" if self._mdx else found[0]
         if found["table"]:
@@ -94,6 +98,13 @@ class Cleaner:
         if found["entity"]:
             return printable(html.unescape(found[0])).replace("\n", " ").replace("\xa0", " ")
         return found["escaped"] or ""
+
+    def _role(self, role: str, text: str) -> str:
+        """MyST's {role}`text`."""
+        if role not in ("doc", "download"):
+            return role_markdown(role, text)
+        reference = split_reference(text)
+        return self._linked(reference.title or reference.target, reference.target)
 
     def _link(self, found: re.Match[str]) -> str:
         label = self.clean(found["label"])

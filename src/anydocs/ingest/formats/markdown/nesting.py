@@ -1,18 +1,18 @@
 """Cleaned lines as blocks, each as deep as the list items, terms and callouts that hold it."""
 
 import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
 
-from anydocs.ingest.formats.markdown.components import callout
+from anydocs.ingest.formats.markdown.components import CALLOUT_KINDS, callout
 from anydocs.ingest.formats.markdown.headings import Heading
 from anydocs.ingest.formats.markdown.marks import ALIAS, BREAK, Mark, Marks
 from anydocs.ingest.formats.markdown.scanner import Code, indent_of
 from anydocs.text.blocks import Block, Kind
 
-_CALLOUT_KINDS = """note tip info hint important warning caution danger attention error example abstract summary tldr
-    success check question faq help failure bug quote cite todo seealso details""".split()
 _ITEM = re.compile(r"([-*+]|\d{1,9}[.)])(?:[ \t]++(.*+)|$)")
 _RULE = re.compile(r"([-*_])(?: ?\1){2,}+")
 _TABLE_RULE = re.compile(r"(?=.*\|)\|?(?: *+:?-++:? *+\|)*+(?: *+:?-++:? *+)?(?<=..)")
@@ -21,6 +21,7 @@ _ADMONITION = re.compile(r"""(?:!!!|\?\?\?\+?) *+([\w-]++)(?: inline(?: end)?)?(
 _CONTENT_TAB = re.compile(r'===[+!]* +"(.*)"')
 _COLONS = re.compile(r":{3,}+ *+(\{?[\w-]++\}?)(?![.:])(.*+)")
 _DEFINITION = re.compile(r":[ \t]++(.++)")
+_DEEPEST_LEVEL = 6
 _MAX_NESTING = 40  # anything deeper is held at this depth
 _PARAGRAPH = Block(Kind.PARAGRAPH)
 _HOLDERS = (Kind.CALLOUT, Kind.TERM)
@@ -53,6 +54,7 @@ class BlockBuilder:
         self._aliases: list[str] = []  # for the next block
         self._in_table = False
         self._in_tabs = False
+        self._level = 0  # of the last heading that the Markdown itself has
 
     def finish(self) -> list[Block]:
         self._leave_to(0, is_quoted=False)
@@ -67,6 +69,7 @@ class BlockBuilder:
         for container in self._containers:
             container.is_deeper = False  # a section starts at the top
         self._flush()
+        self._level = heading.level
         text = self._without_aliases(shown).strip()
         self._add(Block(Kind.HEADING, text, label=heading.written, level=heading.level, anchor=heading.anchor))
 
@@ -76,6 +79,43 @@ class BlockBuilder:
             self._start_item(code.bullet, "", code.indent)
         if code.text.strip():
             self._add(Block(Kind.CODE, code.text, label=code.title, language=code.language))
+
+    def add_tab(self, title: str) -> None:
+        self._add(Block(Kind.TAB, title))
+
+    def add_blocks(self, blocks: Sequence[Block]) -> None:
+        """What another reader made. Its headings come under the open section's."""
+        top = min((block.level for block in blocks if block.level), default=0)
+        for block in blocks:
+            level = block.level and min(block.level - top + self._level + 1, _DEEPEST_LEVEL)
+            if level:
+                for container in self._containers:
+                    container.is_deeper = False
+            self._aliases += block.aliases
+            self._start(replace(block, level=level))
+            self._depth += block.depth
+            self._flush()
+
+    @contextmanager
+    def inside(
+        self, indent: int, *, bullet: str = "", is_quoted: bool = False, holder: Block | None = None
+    ) -> Iterator[None]:
+        """For a directive's content, which comes without its indent, and can end nothing that is outside it."""
+        self._leave_to(indent, is_quoted=is_quoted)
+        if bullet:
+            self._start_item(bullet, "", indent)
+        self._flush()
+        if holder:
+            self._start(holder)
+        outer = self._containers
+        self._containers = [_Container(_Ending.CLOSER) for container in outer if container.is_deeper]
+        if holder:
+            self._enter(_Container(_Ending.CLOSER))
+        yield
+        while self._containers:
+            self._leave()
+        self._flush()
+        self._containers = outer
 
     def add_prose(self, prose: str) -> None:
         for line in prose.split("\n"):
@@ -182,7 +222,7 @@ class BlockBuilder:
             return
         self._leave_to(indent, is_quoted=False)
         if block.kind is Kind.TABS_END:
-            self._end_tabs()
+            self.end_tabs()
         elif block.kind in _HOLDERS and not mark.is_empty:
             if mark.name == "dt":  # several terms may share one definition
                 self._close(mark.name)
@@ -204,7 +244,7 @@ class BlockBuilder:
         if not opener:
             return False
         self._leave_to(indent, is_quoted=False)
-        if opener[1].lower() in _CALLOUT_KINDS:
+        if opener[1].lower() in CALLOUT_KINDS:
             title = opener[2].strip().removeprefix("[").removesuffix("]")
             self._start_holder(callout(opener[1], title), _Container(_Ending.CLOSER, name=":::"))
             return True
@@ -246,7 +286,7 @@ class BlockBuilder:
         self._blocks[-1] = replace(header, kind=Kind.TABLE_HEADER, text=_with_outer_pipes(header.text))
         return True
 
-    def _end_tabs(self) -> None:
+    def end_tabs(self) -> None:
         if self._in_tabs:
             self._add(Block(Kind.TABS_END))
             self._in_tabs = False
@@ -279,7 +319,7 @@ class BlockBuilder:
         self._flush()
         container = self._containers.pop()
         if container.name == "===":
-            self._end_tabs()
+            self.end_tabs()
         return container
 
     def _end_paragraph(self) -> None:
@@ -330,7 +370,7 @@ def _admonition(line: str) -> Block | None:
     found = _ADMONITION.fullmatch(line)
     if not found:
         return None
-    is_known = found[1].lower() in _CALLOUT_KINDS
+    is_known = found[1].lower() in CALLOUT_KINDS
     if not is_known and (found[3] or not found[1].islower()):
         return None
     return callout(found[1], found[2] or found[3] or "")

@@ -5,10 +5,15 @@ A CommonMark parser cannot do this: MDX indents prose inside components, which C
 
 import html
 import re
+import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from anydocs.ingest.formats.markdown.hugo import SHORTCODE, shortcode_of
+
 _FENCE = re.compile(r"((?:[ \t]*+>)*+[ \t]*+)((?:[-*+]|\d{1,3}[.)])[ \t]++)?(`{3,}+(?!.*`)|~{3,}+)(.*)")
+_DIRECTIVE = re.compile(r" *+\{([A-Za-z][\w:-]*+)\}(.*+)")
+_COLON_FENCE = re.compile(r"([ \t]*+)()(:{3,}+)( *+\{[A-Za-z][\w:-]*+\}.*+)")  # with the groups of _FENCE
 _CONTAINER = re.compile(r"[-*+:]\s|\d+[.)]\s|[<{|]|!!!|\?\?\?|===|\[\^")
 _IMPORT = re.compile(r"import\s++(?:[\w\s{},*$]{1,2000}?\sfrom\s*+)?[\"'][^\"'\n]++[\"'];?[ \t]*$", re.M)
 _EXPORT = re.compile(r"export (?:(?:const|let|var) [\w$]+ *[=:]|(?:default|function|async function) .*[({])")
@@ -19,7 +24,7 @@ _TITLE = re.compile(
 )
 _COMMENT_ENDS = {"<!--": "-->", "{/*": "*/}"}
 _CODE_INDENT = 4
-_SPECIAL_OPENINGS = frozenset("`~<{ie>-*+0123456789")
+_SPECIAL_OPENINGS = frozenset("`~:<{ie>-*+0123456789")
 _LOOKAHEAD_LINES = 40
 
 
@@ -42,7 +47,19 @@ class Export(NamedTuple):
     text: str
 
 
-Piece = Prose | Code | Export
+class Directive(NamedTuple):
+    """MyST's, between fences of backticks or of colons."""
+
+    name: str
+    argument: str
+    text: str
+    indent: int
+    bullet: str
+    is_quoted: bool
+    is_fenced: bool  # as code is, and not by colons
+
+
+Piece = Prose | Code | Export | Directive
 
 
 def outside_fences(text: str) -> Iterator[tuple[int, str]]:
@@ -98,8 +115,10 @@ def split_pieces(text: str, *, mdx: bool) -> Iterator[Piece]:
 def _special(lines: list[str], start: int, unclosed: set[str], *, mdx: bool) -> tuple[Piece | None, int] | None:
     """The block that is not prose and opens at `start` (None if it is to be dropped), and the line after it."""
     line = lines[start]
-    if fence := _FENCE.match(line):
+    if fence := _FENCE.match(line) or _COLON_FENCE.match(line):
         return _fenced(lines, start, fence)
+    if "{{" in line and (code := _shortcode_code(lines, start, unclosed)):
+        return code
     if line.startswith("<SYSTEM") and start > 0:
         return None  # an export opens with such a banner; further down it is part of a prompt
     if (hidden := _HIDDEN.match(line)) and (mdx or not hidden[2]):
@@ -131,8 +150,8 @@ def _fence_end(lines: list[str], start: int, fence: re.Match[str]) -> tuple[int,
     return len(lines), len(lines)
 
 
-def _fenced(lines: list[str], start: int, fence: re.Match[str]) -> tuple[Code, int]:
-    prefix, bullet, _, info = fence.groups("")
+def _fenced(lines: list[str], start: int, fence: re.Match[str]) -> tuple[Code | Directive, int]:
+    prefix, bullet, marker, info = fence.groups("")
     end, resume = _fence_end(lines, start, fence)
     text = "\n".join(lines[start + 1 : end])
     if prefix or bullet:
@@ -140,7 +159,37 @@ def _fenced(lines: list[str], start: int, fence: re.Match[str]) -> tuple[Code, i
         text = re.sub(rf"(?m)^{padding}{{1,{len(prefix + bullet)}}}", "", text)
     language, title = _language_and_title(info.strip())
     indent = len(prefix.expandtabs(_CODE_INDENT)) - prefix.count(">")
-    return Code(text.strip("\n"), language, title, indent, bullet.strip(), is_quoted=">" in prefix), resume
+    is_quoted = ">" in prefix
+    if named := _DIRECTIVE.fullmatch(info):
+        is_fenced = marker[0] != ":"
+        return Directive(named[1], named[2].strip(), text, indent, bullet.strip(), is_quoted, is_fenced), resume
+    return Code(text.strip("\n"), language, title, indent, bullet.strip(), is_quoted), resume
+
+
+def _shortcode_code(lines: list[str], start: int, unclosed: set[str]) -> tuple[Code, int] | None:
+    """The content of a Hugo shortcode that holds code, such as `highlight`."""
+    line = lines[start].lstrip()
+    opener = SHORTCODE.match(line)
+    if not opener or opener["slash"] or opener["name"] in unclosed or opener["arguments"].rstrip().endswith("/"):
+        return None
+    call = shortcode_of(opener)
+    if call.code_language is None:
+        return None
+    closer = re.compile(rf"\{{\{{[<%] *+/ *+{call.name} *+[>%]\}}\}}")
+    inside = []
+    for number in range(start, len(lines)):
+        text, *rest = closer.split(line[opener.end() :] if number == start else lines[number], maxsplit=1)
+        inside.append(text)
+        if not rest:
+            continue
+        if number == start and rest[0].strip():
+            return None  # within one line of prose
+        code = textwrap.dedent("\n".join(inside)).strip("\n").rstrip()
+        indent = indent_of(lines[start])
+        lines[number] = rest[0]
+        return Code(code, _language_and_title(call.code_language)[0], call.tab_name, indent), number
+    unclosed.add(call.name)
+    return None
 
 
 def _language_and_title(info: str) -> tuple[str, str]:
