@@ -101,7 +101,6 @@ def test_code_is_kept_byte_for_byte_with_its_language_and_title():
         "!!! NEVER delete the bucket !!!",
         "!!! Don't restart",
         "::: package.module",
-        ":::{figure} a.png\nCaption\n:::",
         "> **Agent Instructions** Run the tests first.",
     ],
 )

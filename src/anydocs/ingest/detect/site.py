@@ -17,8 +17,8 @@ from anydocs.ingest.detect.folders import base_of_listing, folder_meant, folders
 from anydocs.ingest.exports import is_export, split_export
 from anydocs.ingest.formats import read_as
 from anydocs.ingest.formats.document import RawFile
-from anydocs.ingest.formats.openapi.detect import is_api_description
 from anydocs.ingest.formats.html.page import site_name
+from anydocs.ingest.formats.openapi.detect import is_api_description
 from anydocs.ingest.http import Fetched, Fetcher, origin_of
 from anydocs.ingest.listing import Listing, list_pages
 from anydocs.ingest.llms_txt import read_links, read_title

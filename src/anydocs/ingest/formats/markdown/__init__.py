@@ -1,17 +1,14 @@
 """Markdown, with the extensions of the common site generators. Many sites serve MDX under this name.
 
 `scanner` parts code from prose, `headings` and `inline` read the prose, and `nesting` makes blocks of the lines.
+`page` leads a text through them, and through `myst` and `hugo`.
 """
 
 from anydocs.ingest.formats.document import Document, RawFile
-from anydocs.ingest.formats.markdown.boilerplate import has_mintlify_banner, without_banners, without_footer
+from anydocs.ingest.formats.markdown.boilerplate import has_mintlify_banner, without_footer
 from anydocs.ingest.formats.markdown.evidence import is_mdx
-from anydocs.ingest.formats.markdown.headings import Heading, split_at_headings
-from anydocs.ingest.formats.markdown.inline import Cleaner
-from anydocs.ingest.formats.markdown.nesting import BlockBuilder
-from anydocs.ingest.formats.markdown.references import link_references, without_definitions
-from anydocs.ingest.formats.markdown.scanner import Code, Export, Prose, split_pieces
-from anydocs.ingest.formats.markdown.tables import exported_table
+from anydocs.ingest.formats.markdown.page import PageWriter
+from anydocs.ingest.includes.includer import Includer
 from anydocs.text.front_matter import split_front_matter
 
 
@@ -22,31 +19,15 @@ def read(file: RawFile) -> Document:
 def read_dialect(file: RawFile, *, mdx: bool) -> Document:
     """Only in MDX are `import` and `export` lines, and tags with capitals, anything but text."""
     fields, body = split_front_matter(file.text)
-    pieces = list(split_pieces(without_footer(body), mdx=mdx))
-    references = link_references([piece.text for piece in pieces if isinstance(piece, Prose)])
-    cleaner = Cleaner(body, references, mdx=mdx)
-    builder = BlockBuilder(cleaner.marks)
-    for piece in pieces:
-        match piece:
-            case Code():
-                builder.add_code(piece)
-            case Export():
-                builder.add_prose(exported_table(piece.text))
-            case Prose():
-                _add_prose(without_banners(without_definitions(piece.text, references)), cleaner, builder)
+    includer = Includer(file)
+    page = PageWriter(file, body, includer, mdx=mdx)
+    page.write(without_footer(body))
     return Document(
-        builder.finish(),
+        page.builder.finish(),
         title=fields.pop("title", ""),
         description=fields.pop("description", ""),
         fields=fields,
-        notes=[f"the component <{name}> is left out" for name in sorted(cleaner.left_out)],
+        notes=[f"the component <{name}> is left out" for name in sorted(page.cleaner.left_out)] + page.myst.notes,
+        includes=includer.record,
         generator="mintlify" if has_mintlify_banner(body) else "",
     )
-
-
-def _add_prose(prose: str, cleaner: Cleaner, builder: BlockBuilder) -> None:
-    for part in split_at_headings(prose):
-        if isinstance(part, Heading):
-            builder.add_heading(part, cleaner.line(part.written))
-        else:
-            builder.add_prose(cleaner.clean(part))

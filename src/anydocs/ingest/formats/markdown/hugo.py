@@ -1,4 +1,4 @@
-"""Hugo's shortcodes, `{{< name arguments >}}` and `{{% name %}}`. Themes define most, so they are told by their names."""
+"""Hugo's shortcodes, `{{< name arguments >}}` and `{{% name %}}`. Themes define most, so their names must tell."""
 
 import re
 from typing import NamedTuple
