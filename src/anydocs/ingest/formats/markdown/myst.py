@@ -66,8 +66,7 @@ class Myst:
 
         opening = f".. currentmodule:: {self._module}\n\n" if self._module else ""
         self._module = [self._module, *_MODULE.findall(text)][-1]
-        writer = Writer(replace(self._file, text=opening + textwrap.dedent(text)))
-        writer.includer = self.includer
+        writer = Writer(replace(self._file, text=opening + textwrap.dedent(text)), self.includer)
         document = writer.document()
         self.notes += document.notes
         self.page.builder.add_blocks(document.blocks)
