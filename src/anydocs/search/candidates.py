@@ -61,7 +61,7 @@ def find_candidates(matches: Matches, query: Query, vector: Floats | None, allow
         bm25 *= allowed
     passages = _largest(bm25, BY_WORDS)
     if vector is not None:
-        closeness = np.uint8(255) - index.passage_vectors.distances(vector)
+        closeness = np.uint8(255) - matches.distances(vector)
         if allowed is not None:
             closeness *= allowed
         passages = np.concatenate([passages, _largest(closeness, BY_MEANING)])
@@ -164,11 +164,11 @@ def _add_page_signals(signals: Columns, matches: Matches, query: Query, vector: 
     signals.folder_links_in = runs.spread(index.folders.links_in.take(runs.pages))
     signals.old = runs.spread((~facts["current"]).astype(np.float32))
     signals.translated = runs.spread((facts["locale"] > 0).astype(np.float32))
-    is_news = runs.spread(facts["news"].astype(np.float32))
+    news_pages = runs.spread(facts["news"].astype(np.float32))
     if asking := news.share_asking(query):
-        signals.news_asked = is_news * asking
+        signals.news_asked = news_pages * asking
     elif not query.wants_news and not news.alone_has_a_name(matches, query):
-        signals.news = is_news
+        signals.news = news_pages
     if vector is not None:
         signals.page_cosine = runs.spread(index.page_vectors.cosines(vector, runs.pages))
         signals.centre_cosine = runs.spread(index.page_centres.cosines(vector, runs.pages))

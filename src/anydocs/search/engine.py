@@ -129,6 +129,8 @@ class Search:
         routes = router.plausible()
         first, *others = router.likeliest(routes, self._vector(query))
         count = max(PASSAGES_READ - len(others) * _READ_LESS_FOR_EACH_RIVAL, self.limit)
+        if not others:  # there is nothing to weigh it against
+            return [Trial(first, self._ranked(Matches(first.index, query), query, count), MergeSignals())]
         trials = [self.searched(first, router, query, count)]
         return trials + [self.searched(route, router, query, count // 2) for route in others]
 

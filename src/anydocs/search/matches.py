@@ -52,6 +52,13 @@ class Matches:
             self.terms.append(Term(text, weights[text] * rarity(len(passages), count), passages, marks))
         self.weights = np.array([term.weight for term in self.terms], np.float32)
         self.total = float(self.weights.sum()) or 1.0
+        self._distances: NDArray[np.uint8] | None = None
+
+    def distances(self, vector: Floats) -> NDArray[np.uint8]:
+        """From the query's vector to every passage. Ranking and merging both need them, so they are kept."""
+        if self._distances is None:
+            self._distances = self.index.passage_vectors.distances(vector)
+        return self._distances
 
     def bm25(self, terms: list[Term] | None = None) -> Floats:
         """`terms` are its own with other weights."""

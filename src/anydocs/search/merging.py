@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from anydocs.index import schema
-from anydocs.index.reader import Index
 from anydocs.index.vectors import Floats
 from anydocs.search import source_weights
 from anydocs.search.matches import Matches
@@ -48,7 +47,7 @@ def merge_signals(
         route=route.score_by_words,
         size=math.log(route.index.summary.passages),
         bm25=_mean_of_best(matches.bm25(weighted)),
-        nearest=_nearest(route.index, vector),
+        nearest=_nearest(matches, vector),
         coverage=float(weights.dot(marks > 0).max()),
         in_heading=float(weights.dot(marks & _IN_A_HEADING > 0).max()),
         best_sentence=max(signals.best_sentence for signals in best) * known_share,
@@ -107,10 +106,11 @@ def _varied(hits: list[Hit], *, doubt: float) -> list[Hit]:
     return sorted(hits, key=lambda hit: -hit.score if hit in leading else penalty - hit.score)
 
 
-def _nearest(index: Index, vector: Floats | None) -> float:
+def _nearest(matches: Matches, vector: Floats | None) -> float:
+    index = matches.index
     if vector is None or not index.summary.vectors:
         return 0
-    distances = index.passage_vectors.distances(vector)
+    distances = matches.distances(vector)
     within = np.bincount(distances).cumsum().searchsorted(_NEAREST_BY_SIGNS)
     return _mean_of_best(index.passage_vectors.cosines(vector, np.flatnonzero(distances <= within)))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from anydocs.catalog.label import Label
@@ -35,11 +36,13 @@ class Names:
         sources = list(sources)
         self._sources = {_key(name): label.id for label in sources for name in (*label.aliases, label.title)}
         self._sources |= {_key(label.id): label.id for label in sources}
+        self._first_words = {name.partition(" ")[0] for name in self._sources}
 
     def mentions(self, text: str) -> list[Mention]:
         """In order; the longest name wins, and a name inside an identifier or a path is none."""
-        words = list(_WORD.finditer(text[:_CHARS_LOOKED_AT]))
-        keys = [_key(re.sub("['’]s$", "", word[0])) for word in words]
+        words, keys = _words(text[:_CHARS_LOOKED_AT])
+        if self._first_words.isdisjoint(" ".join(keys).split()):
+            return []
         found = []
         first = 0
         while first < len(words):
@@ -100,6 +103,12 @@ def _use(index: Index, name: str) -> float:
     counts = index.frequencies(words)
     rarest = min((counts.get(word, 0) for word in words), default=0)
     return min(rarest / index.summary.passages, _MOST_USE_CLAIM)
+
+
+@lru_cache(maxsize=1)  # a search and its notes look at one text several times
+def _words(text: str) -> tuple[list[re.Match[str]], list[str]]:
+    words = list(_WORD.finditer(text))
+    return words, [_key(re.sub("['’]s$", "", word[0])) for word in words]
 
 
 def _key(name: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from anydocs.errors import RequestError
@@ -74,7 +75,7 @@ class Query:
     wants_value: bool  # a number or a default
     code: str = ""  # only examples are wanted: in this language, or any
 
-    @property
+    @cached_property
     def weights(self) -> dict[str, float]:
         weights: dict[str, float] = {}
         for word in self.words:

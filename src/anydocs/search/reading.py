@@ -60,8 +60,7 @@ class Reader:
         self._language = "" if query.code == ANY_CODE else query.code
         self._weights = {term.text: term.weight / matches.total for term in matches.terms}
         self.needles = [Needle(_needle(term), weight) for term, weight in self._weights.items()]
-        words = _searchable(" ".join(tokens(query.text)[:_MOST_WORDS_IN_RUNS])).split()
-        self._runs = list({b" ".join(words[n : n + _RUN_WORDS]) for n in range(len(words) - _RUN_WORDS + 1)})
+        self._runs = _runs_of(query.text)
         known = [word for word in query.words if word.term in self._weights][:_MOST_WORDS_IN_PAIRS]
         self._terms = query.weights.keys()
         self._exact = [_searchable(word.token) for word in known]
@@ -112,6 +111,12 @@ class Reader:
         return len(own & self._weights.keys()) / (len(own) + _HEADING_SMOOTHING)
 
 
+@lru_cache(maxsize=1)  # each source that is searched asks for the same ones
+def _runs_of(text: str) -> list[bytes]:
+    words = _searchable(" ".join(tokens(text)[:_MOST_WORDS_IN_RUNS])).split()
+    return list({b" ".join(words[n : n + _RUN_WORDS]) for n in range(len(words) - _RUN_WORDS + 1)})
+
+
 def _count_in(text: bytes, wanted: list[bytes]) -> int:
     return sum(map(text.__contains__, wanted))
 
@@ -128,6 +133,7 @@ def _heading_terms(heading: str) -> frozenset[str]:
     return frozenset(terms(heading))
 
 
+@lru_cache(maxsize=256)  # each source that is searched asks for the same ones
 def _needle(term: str) -> bytes:
     letters = _searchable(re.sub(r"(?<=[a-z]{3})[ie]$", "", term))  # the stem `copi` must find "copy"
     if not term.isascii():

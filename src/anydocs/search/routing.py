@@ -64,7 +64,8 @@ class Router:
                 entries[row, indexes.index(index)] = entries[row, entries[row]["passages"].argmax()]
         holding = entries["passages"].sum(axis=1)
         self.known = {term for term, count in zip(terms, holding.tolist(), strict=True) if count}
-        values = np.array(list(weights.values())) * np.log1p(self._sizes.sum() / (holding + 1)) * (holding > 0)
+        values = np.array(list(weights.values())) * np.log1p(self._sizes.sum() / (holding + 1))
+        values[holding == 0] = 0
         rows = (-values).argsort(kind="stable")[: min(MAX_TERMS, len(self.known))]
         shares = (values[rows] / (values[rows].sum() or 1)).astype(np.float32)
         self.shares = {terms[row]: share for row, share in zip(rows.tolist(), shares.tolist(), strict=True)}

@@ -108,7 +108,7 @@ def _set_code_signals(signals: SentenceSignals[Sequence[float]], hits: Sequence[
     signals.code_heading = heading.tolist()
     signals.code_language = language.tolist()
     signals.code_other_language = other_language.tolist()
-    signals.code_hit = (is_code * signals.hit).tolist()
+    signals.code_hit = np.where(is_code, signals.hit, 0).tolist()
     if query.languages or _ASKS_FOR_EXAMPLE.search(query.text):
         signals.code_asked = signals.code
     if query.wants_value or _ASKS_FOR_FACT.search(query.text):

@@ -19,6 +19,9 @@ _SMALL_SHARE = 0.01  # in more than this part of all, is one of the docs' own
 # How much of the rest of the query a passage needs, to be about a name that it has:
 _REST_UNDER_HEADING = 0.4
 _REST_IN_TEXT = 0.75
+_WORD_CHARACTER = re.compile(r"\w")
+_BEFORE_A_WORD = re.compile(r"[\w,] ")
+_BEFORE_A_SUBJECT = re.compile(r"\b(?:in|with|using|does)(?= )")
 _REQUEST = re.compile(r"\w+ (?:me|my|our|the|an?|all|it)\b|[A-Z][a-z]+ (?:how|what|why)\b(?! (?:to|do))")
 
 
@@ -62,7 +65,9 @@ def is_typed_as_name(token: str, text: str) -> bool:
     """With a capital that no start of a sentence explains. A word all in capitals is a term more often than a name."""
     if token.upper() == token or token.lower() == token or not token.isascii() or text.istitle():
         return False
-    return token[1:].lower() != token[1:] or bool(re.search(rf"[\w,] {re.escape(token)}(?!\w)", text))
+    return token[1:].lower() != token[1:] or any(
+        _stands_at(token, text, m.end()) for m in _BEFORE_A_WORD.finditer(text)
+    )
 
 
 def is_subject(token: str, text: str) -> bool:
@@ -70,12 +75,19 @@ def is_subject(token: str, text: str) -> bool:
     keywords = text.split()
     if len(keywords) <= _FEW_KEYWORDS and keywords[-1:] == [token]:
         return True
-    return opens(token, text) or bool(re.search(rf"\b(?:in|with|using|does) {re.escape(token)}(?!\w)", text, re.I))
+    lowered = text.lower()
+    places = (before.end() + 1 for before in _BEFORE_A_SUBJECT.finditer(lowered))
+    return opens(token, text) or any(_stands_at(token.lower(), lowered, place) for place in places)
 
 
 def opens(token: str, text: str) -> bool:
     """Whether it is the first word, and not the verb of a request such as "Show me" or "Explain how"."""
-    return bool(re.match(rf"{re.escape(token)}(?!\w)", text)) and not _REQUEST.match(text)
+    return _stands_at(token, text, 0) and not _REQUEST.match(text)
+
+
+def _stands_at(token: str, text: str, start: int) -> bool:
+    """As a whole word. A pattern made for each word of a query would take far longer to compile than to run."""
+    return text.startswith(token, start) and not _WORD_CHARACTER.match(text, start + len(token))
 
 
 def _may_be_name(word: Word) -> bool:

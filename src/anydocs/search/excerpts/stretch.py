@@ -34,7 +34,7 @@ class Stretch:
         self._parts_of = {hit.place.passage.id: hit.parts for hit in hits}
         passages = [*reversed(list(self._beyond(own[0], -1))), *own, *self._beyond(own[-1], 1)]
         self.opens_section = passages[0].id == self.best.place.section.first_passage
-        self.ends_section = not self._is_in_section(passages[-1].id + 1)
+        self._last = passages[-1].id
         if passages[0].opener.startswith("|"):  # the header of a table that began earlier
             header = BlockPart(Shape(Kind.TABLE_HEADER, lines=2), passages[0].opener)
             self._add([header, _ELSEWHERE], split_units([header]), own[0])
@@ -48,6 +48,10 @@ class Stretch:
             self.partial.add(0)
         if self._parts and self._parts[-1].shape.unfinished:
             self.partial.add(len(self.blocks) - 1)
+
+    @property
+    def ends_section(self) -> bool:
+        return not self._is_in_section(self._last + 1)
 
     def kind(self, block: int) -> Kind | None:
         """None outside the stretch."""
