@@ -168,3 +168,15 @@ def test_only_the_first_hit_of_a_source_shows_its_version(library):
     pages = [replace(hit.page, source=source, version="2.4.1") for source in ("acme", "acme", "bolt")]
     reply = search_reply(replace(result, hits=tuple(replace(hit, page=page, excerpt=()) for page in pages))).text
     assert [line.endswith(" [2.4.1]") for line in reply.split("\n")] == [True, False, True]
+
+
+def test_a_weak_match_gets_short_excerpts(tmp_path, monkeypatch):
+    steps = "".join(f"Step {n} moves the quokka to shelf {n}, and notes that in the ledger.\n\n" for n in range(8))
+    pages = {f"move{n}.md": f"# Move {n}\n\n{steps.replace('shelf', f'shelf {n}')}" for n in range(8)}
+    write_source(tmp_path / "sources", "zoo", strategy="folder", entry=str(write_files(tmp_path / "zoo", pages)))
+    assert build(tmp_path / "sources", tmp_path / "index").exit_code == 0
+    monkeypatch.setenv("ANYDOCS_INDEX", str(tmp_path / "index"))
+    with Docs() as docs:
+        result = docs.search("Django Kubernetes squash quokka", "zoo")
+    assert result.weak
+    assert 0 < sum(len(line) for hit in result.hits for line in hit.excerpt) <= 900

@@ -122,3 +122,20 @@ def test_the_lexicon_agrees_with_each_index(snapshot):
 def test_having_vectors_neither_helps_nor_harms_a_source():
     assert blended([1, 2, 3], [None, 12, None]) == [1, 2, 3]
     assert blended([1, 2, 3], [None, 14, 11]) == [1, 4, 1]
+
+
+def test_a_name_that_the_model_lacks_is_a_word_where_other_docs_use_it_as_a_noun(tmp_path, model, monkeypatch):
+    sites = {
+        "sprocketeer": {"keys.md": "# Keys\n\nA key may match a menu. Count the keys, or scan the list of menus."},
+        "store": {
+            "scan.md": "# Scan\n\nScan takes a sprocketeer, a count and a pattern to match. "
+            "The sprocketeer says where to go on. Scan ends when the sprocketeer is zero."
+        },
+    }
+    for name, files in sites.items():
+        write_source(tmp_path / "sources", name, strategy="folder", entry=str(write_files(tmp_path / name, files)))
+    monkeypatch.setenv("ANYDOCS_MODEL", str(model))
+    assert build(tmp_path / "sources", tmp_path / "index", vectors=True).exit_code == 0
+    with agent(index=tmp_path / "index", model=model) as docs:
+        assert sources(docs.search("scan sprocketeer count match"))[0] == "store"
+        assert sources(docs.search("scan count match in Sprocketeer"))[0] == "sprocketeer"

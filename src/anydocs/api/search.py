@@ -21,6 +21,7 @@ DEFAULT_LIMIT = 8
 MAX_LIMIT = 30
 RESULT_BYTES = 3700  # at most, for the note, the refs and the excerpts together: about 900 tokens
 MIN_EXCERPT_BYTES = 2000
+_WEAK_EXCERPT_BYTES = 900  # enough to judge hits that are likely beside the point
 _REF_LINE_BYTES = 80
 _ALWAYS_LISTED = 3  # below these, a hit with no excerpt goes if its page is listed already, unless many were asked for
 _DEFINITIONS_BYTES = 1300
@@ -98,6 +99,8 @@ def _hits(result: Result, limit: int, budget: int) -> list[Hit]:
     else:
         groups = listed(result.hits, limit)
         budget = max(budget - len(groups) * _REF_LINE_BYTES, MIN_EXCERPT_BYTES)
+        if result.weak and result.compared == 1:
+            budget = _WEAK_EXCERPT_BYTES
         selections = choose(groups, result.query, budget, leaders=result.compared)
     hits: list[Hit] = []
     for hit in map(_record, selections):

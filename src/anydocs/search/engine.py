@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -20,12 +21,14 @@ from anydocs.search.reading import Hit
 from anydocs.search.routing import SEARCHED, Route, Router
 from anydocs.search.signals import ConfidenceSignals
 from anydocs.search.source_signals import MergeSignals
+from anydocs.search.strangers import is_written_as_noun
 from anydocs.text.languages import canonical
-from anydocs.text.words import terms
+from anydocs.text.words import stem, terms
 
 # Limits on one call's work, set by judgement.
 _MOST_SUBJECTS = 5  # products that are compared side by side
 _MOST_TRIED = 12  # sources that are looked through for a spelling
+_MOST_SAMPLED = 4  # sources that are looked through to see whether a name is a word too
 _READ_FOR_EACH_LINE = 1.5  # passages, as neighbours share a line of the reply
 _READ_LESS_FOR_EACH_RIVAL = 2  # passages of the likeliest source, for each other that is searched
 _BEST_OF_SEVERAL = 0.7  # in log odds: the best of several sources matches this much better by chance
@@ -156,9 +159,8 @@ class Search:
         for mention in mentions:
             if (index := by_id[mention.source]) in named:
                 is_topic = any(other is not index for other in router.covering(names[index]))
-                hints[index] = max(
-                    hints[index], products.hint(self.text, mention, self._may_be_word, is_topic=is_topic)
-                )
+                may_be_word = partial(self._may_be_word, router, index)
+                hints[index] = max(hints[index], products.hint(self.text, mention, may_be_word, is_topic=is_topic))
         routes = router.plausible(router.using(term for index in named for term in names[index]), hints)
         rivals = [route for route in router.likeliest(routes, None) if route.index not in named]
         trials = [self.searched(route, router, query, PASSAGES_READ // 2) for route in rivals]
@@ -246,8 +248,12 @@ class Search:
             self._vectors[query.meaning] = self.embedder.embed(query.meaning)
         return self._vectors.get(query.meaning)
 
-    def _may_be_word(self, token: str) -> bool:
-        return self.embedder is None or self.embedder.knows(token)
+    def _may_be_word(self, router: Router, named: Index, token: str) -> bool:
+        """The model's vocabulary lacks many words of the trade, so other sources' use of it counts too."""
+        if self.embedder is None or self.embedder.knows(token):
+            return True
+        users = router.chief_users(stem(token), _MOST_SAMPLED)
+        return is_written_as_noun(token, [index for index in users if index is not named])
 
     def _is_ordinary(self, token: str) -> bool:
         return self.embedder is not None and self.embedder.knows(token)

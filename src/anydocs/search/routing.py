@@ -85,6 +85,12 @@ class Router:
         covered = (entries["marks"] & schema.IN_TITLE > 0) & (entries["passages"] >= self._sizes * _COVERED_SHARE)
         return [self._indexes[position] for position in np.flatnonzero(covered.all(axis=0)).tolist()] if terms else []
 
+    def chief_users(self, term: str, count: int) -> list[Index]:
+        """The sources with the most passages that have the term."""
+        passages = self._lexicon.lookup([term])["passages"][0]
+        positions = passages.argsort(kind="stable")[::-1][:count].tolist()
+        return [self._indexes[position] for position in positions if passages[position]]
+
     def by_words(self, count: int, among: NDArray[np.bool_] | None = None) -> list[Route]:
         """The best `count`, however poor."""
         order = (-self._by_words).argsort(kind="stable")

@@ -8,12 +8,14 @@ from anydocs.index.reader import Index
 from anydocs.search.query import Query, Word
 from anydocs.search.reading import Hit
 from anydocs.text.languages import PROGRAMMING, canonical
+from anydocs.text.words import stem
 
 # Set by judgement.
 _LEADING_HITS = 3
 _MOST_WORDS = 14  # a longer query is pasted text or a story, where names are the asker's own
 _FEW_KEYWORDS = 3  # the last of so few may be a product, as the first may
 _PASSAGES_SAMPLED = 12  # to see how the docs write a word
+_FEWEST_NOUN_USES = 3  # in such a sample
 _FEW_PASSAGES = 8  # a word in more than these, and
 _SMALL_SHARE = 0.01  # in more than this part of all, is one of the docs' own
 # How much of the rest of the query a passage needs, to be about a name that it has:
@@ -113,9 +115,20 @@ def _is_written_as_name(word: Word, indexes: Iterable[Index]) -> bool:
     """Whether the sentences of the first docs that have it give it a capital more often than not."""
     within_sentence = re.compile(rf"(?:\b[a-z]+|\w,)\s((?i:{re.escape(word.token)}))(?![\w(=/-]|\.\w)")
     for index in indexes:
-        for packed in index.postings([word.term]).values():
-            passages, _ = schema.unpack_postings(packed)
-            text = "\n".join(index.plain_texts(passages[:_PASSAGES_SAMPLED].tolist()))
-            if spellings := within_sentence.findall(text):
-                return sum(spelling[0].isupper() for spelling in spellings) * 2 > len(spellings)
+        if spellings := within_sentence.findall(_sample(word.term, index)):
+            return sum(spelling[0].isupper() for spelling in spellings) * 2 > len(spellings)
     return False
+
+
+def is_written_as_noun(token: str, indexes: Iterable[Index]) -> bool:
+    """Whether some docs often write it as a common noun: in lower case, after an article."""
+    as_noun = re.compile(rf"\b(?:[Aa]n?|[Tt]he) {re.escape(token)}(?![\w(=/-]|\.\w)")
+    return any(len(as_noun.findall(_sample(stem(token), index))) >= _FEWEST_NOUN_USES for index in indexes)
+
+
+def _sample(term: str, index: Index) -> str:
+    """The text of a few passages that have the term."""
+    if not (packed := index.postings([term]).get(term)):
+        return ""
+    passages, _ = schema.unpack_postings(packed)
+    return "\n".join(index.plain_texts(passages[:_PASSAGES_SAMPLED].tolist()))
