@@ -56,7 +56,7 @@ class Includer:
         self._count += 1
         if self._count > limits.INCLUDES:
             raise UnresolvedError(f"the page has more than the limit of {limits.INCLUDES:,} includes")
-        self._check_size()
+        self.spend(0)
         if self.tree is None or name not in self.tree.names:
             self.record.missing.add(name)
             raise UnresolvedError("no such file")
@@ -65,8 +65,7 @@ class Includer:
             data = self.tree.read(name)
         except IngestError as error:
             raise UnresolvedError(str(error)) from error
-        self._bytes += len(data)
-        self._check_size()
+        self.spend(len(data))
         text = decode(data, charset)
         if "\0" in text:
             raise UnresolvedError("it is not text")
@@ -93,6 +92,8 @@ class Includer:
         self.record.unresolved.append(f"{shown} ({reason})")
         return f"{MARK_OPENING}`{shown}`]"
 
-    def _check_size(self) -> None:
+    def spend(self, size: int) -> None:
+        """Counts text that an include adds to the page."""
+        self._bytes += size
         if self._bytes > limits.INCLUDED_BYTES:
             raise UnresolvedError(f"the page includes more than the limit of {limits.INCLUDED_BYTES // 2**20} MiB")

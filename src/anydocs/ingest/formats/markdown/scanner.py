@@ -59,6 +59,16 @@ class Directive(NamedTuple):
     is_fenced: bool  # as code is, and not by colons
 
 
+class CodeLines(NamedTuple):
+    """Where a block of code stands among a text's lines."""
+
+    start: int  # its opening fence, if it has one
+    end: int  # the line after the code
+    resume: int  # the line after the block
+    marker: str = ""  # of its fence; indented code has none
+    language: str = ""
+
+
 Piece = Prose | Code | Export | Directive
 
 
@@ -73,6 +83,27 @@ def outside_fences(text: str) -> Iterator[tuple[int, str]]:
             else:
                 yield offset, line
         offset += len(line) + 1
+
+
+def code_lines(lines: list[str]) -> Iterator[CodeLines]:
+    """Fenced code, and indented code that nothing could be holding."""
+    contained = False
+    number = 0
+    while number < len(lines):
+        line = lines[number]
+        after_blank = number == 0 or not lines[number - 1].strip()
+        code = None
+        if fence := _FENCE.match(line):
+            language = _language_and_title(fence[4].strip())[0]
+            code = CodeLines(number, *_fence_end(lines, number, fence), fence[3], language)
+        elif line.strip() and indent_of(line) < _CODE_INDENT:
+            contained = bool(_CONTAINER.match(line.lstrip())) or (contained and (line[0] == " " or not after_blank))
+        elif line.strip() and after_blank and not contained and line.lstrip()[0] != "<":
+            end = _indented(lines, number)[1]
+            code = CodeLines(number, end, end)
+        if code:
+            yield code
+        number = code.resume if code else number + 1
 
 
 def split_pieces(text: str, *, mdx: bool) -> Iterator[Piece]:

@@ -1,0 +1,47 @@
+"""mkdocstrings' `::: name`, which stands for the docs of an object in the code."""
+
+import re
+
+from anydocs.ingest.formats.markdown.includes.expansion import Expansion
+from anydocs.ingest.formats.markdown.includes.forms import Form
+from anydocs.ingest.formats.markdown.nesting import CALLOUT_KINDS
+
+_MEMBERS = re.compile(r"\bmembers: *+(\[[^\]\n]*+\]|(?:\n *+- .*+)++)")
+_CLOSER = re.compile(r"^[ \t]*+:{3,}+[ \t]*+$", re.M)
+_DEEPEST_HEADING = 6
+
+
+def object_markdown(name: str, members: list[str], level: int) -> str:
+    """The section of an object. Docstrings are not read, so it is only named."""
+    text = f"`{name}`"
+    if members:
+        text += ", with " + ", ".join(f"`{member}`" for member in members)
+    return f"{'#' * level} `{name}` {{#{name}}}\n\n{text} (see its docstring).\n"
+
+
+def _note_heading(found: re.Match[str], expansion: Expansion) -> None:
+    expansion.heading_level = len(found[0])
+
+
+def _object(found: re.Match[str], expansion: Expansion) -> str | None:
+    name = found["target"]
+    options = found["options"] or ""
+    # A name without a dot could open a callout or a box, but those have no options, and are closed.
+    if "." not in name and not options and (name.lower() in CALLOUT_KINDS or expansion.has(_CLOSER)):
+        return None
+    listed = _MEMBERS.search(options)
+    level = len(found["hashes"] or "") or min(expansion.heading_level + 1, _DEEPEST_HEADING)
+    return object_markdown(name, re.findall(r"\w[\w.]*+", listed[1]) if listed else [], level)
+
+
+FORMS = (
+    Form(re.compile(r"^#{1,6}(?= (?!:::))", re.M), _note_heading),
+    Form(
+        re.compile(
+            r"^(?P<margin>[ \t]*+)(?:(?P<hashes>#{1,6}) )?::: ++(?P<target>\w++(?:\.\w++)*+)[ \t]*+$"
+            r"(?P<options>(?=\n[ \t]++(?:options|handler|selection|rendering):)(?:\n(?P=margin)[ \t]++\S.*+)++)?",
+            re.M,
+        ),
+        _object,
+    ),
+)
