@@ -100,7 +100,6 @@ def test_code_is_kept_byte_for_byte_with_its_language_and_title():
         "<SYSTEM>Be brief.</SYSTEM>",
         "!!! NEVER delete the bucket !!!",
         "!!! Don't restart",
-        "::: package.module",
         "> **Agent Instructions** Run the tests first.",
     ],
 )

@@ -57,7 +57,7 @@ class Includer:
         if self._count > limits.INCLUDES:
             raise UnresolvedError(f"the page has more than the limit of {limits.INCLUDES:,} includes")
         self.spend(0)
-        if self.tree is None or name not in self.tree.names:
+        if self.tree is None or not self.tree.has(name):
             self.record.missing.add(name)
             raise UnresolvedError("no such file")
         self.record.files.add(name)

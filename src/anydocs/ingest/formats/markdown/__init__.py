@@ -7,6 +7,7 @@
 from anydocs.ingest.formats.document import Document, RawFile
 from anydocs.ingest.formats.markdown.boilerplate import has_mintlify_banner, without_footer
 from anydocs.ingest.formats.markdown.evidence import is_mdx
+from anydocs.ingest.formats.markdown.includes import with_includes
 from anydocs.ingest.formats.markdown.page import PageWriter
 from anydocs.ingest.includes.includer import Includer
 from anydocs.text.front_matter import split_front_matter
@@ -18,8 +19,9 @@ def read(file: RawFile) -> Document:
 
 def read_dialect(file: RawFile, *, mdx: bool) -> Document:
     """Only in MDX are `import` and `export` lines, and tags with capitals, anything but text."""
-    fields, body = split_front_matter(file.text)
+    fields, written = split_front_matter(file.text)
     includer = Includer(file)
+    body = with_includes(written, includer)
     page = PageWriter(file, body, includer, mdx=mdx)
     page.write(without_footer(body))
     return Document(

@@ -13,7 +13,7 @@ _QUOTED = Form(
     re.compile(r"``(?:[^`\n]|`(?!`))++``|`[^`\n]++`|<!--(?:(?!<!--|-->).)*+-->|\{/\*(?:(?!\{/\*|\*/).)*+\*/\}", re.S),
     lambda found, expansion: None,
 )
-_EXAMPLE_LANGUAGES = frozenset({"md", "markdown", "mdx", "jinja", "jinja2", "hbs", "handlebars", "liquid", "django"})
+_EXAMPLE_LANGUAGES = frozenset({"md", "markdown", "mdx"})
 _MARGIN = re.compile(r"[ \t>]{0,80}+(?:(?:[-*+]|\d{1,3}[.)]) )?")
 _TOP_LEVEL = 1
 

@@ -30,7 +30,7 @@ def settings_file(includer: Includer, file_names: tuple[str, ...]) -> str | None
     if includer.tree is None:
         return None
     names = (posixpath.join(folder, name) for folder in folders_above(includer.page) for name in file_names)
-    return next((name for name in names if name in includer.tree.names), None)
+    return next((name for name in names if includer.tree.has(name)), None)
 
 
 def longest_run(text: str, character: str) -> int:

@@ -63,7 +63,10 @@ def _code(found: re.Match[str], expansion: Expansion) -> str | None:
 
 
 FORMS = (
-    Form(re.compile(r"""^import ++(?P<name>\w++)(?:, *+\{[^{}]*+\})? ++from ++["'](?P<path>[^"'\n]++)["']""", re.M), _note_import),
+    Form(
+        re.compile(r"""^import ++(?P<name>\w++)(?:, *+\{[^{}]*+\})? ++from ++["'](?P<path>[^"'\n]++)["']""", re.M),
+        _note_import,
+    ),
     Form(re.compile(rf"<(?P<target>[A-Z]\w*+){_ATTRIBUTES}(?:/>|>\s*+</(?P=target)>)"), _element),
     Form(re.compile(rf"<(?P<tag>\w++){_ATTRIBUTES}>\s*+\{{ *+(?P<target>\w++) *+\}}\s*+</(?P=tag)>"), _code),
     Form(re.compile(rf"<[A-Z]\w*+(?=[^<>]{{0,500}}?\s(?:code|children)=\{{(?P<target>\w++)\}}){_ATTRIBUTES}/>"), _code),

@@ -2,9 +2,9 @@
 
 import re
 
+from anydocs.ingest.formats.markdown.components import CALLOUT_KINDS
 from anydocs.ingest.formats.markdown.includes.expansion import Expansion
 from anydocs.ingest.formats.markdown.includes.forms import Form
-from anydocs.ingest.formats.markdown.nesting import CALLOUT_KINDS
 
 _MEMBERS = re.compile(r"\bmembers: *+(\[[^\]\n]*+\]|(?:\n *+- .*+)++)")
 _CLOSER = re.compile(r"^[ \t]*+:{3,}+[ \t]*+$", re.M)
