@@ -26,7 +26,8 @@ FILES = {
 
 
 def read(text):
-    tree = MemoryTree({name: content.encode() for name, content in FILES.items()})
+    # As a Windows editor saves them.
+    tree = MemoryTree({name: content.replace("\n", "\r\n").encode("utf-8-sig") for name, content in FILES.items()})
     return read_as("rst", RawFile(text, "guide/page.rst", tree=tree, tree_name="manual/guide/page.rst"))
 
 

@@ -4,6 +4,7 @@ import ast
 import difflib
 import posixpath
 import re
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from importlib import resources
@@ -136,7 +137,8 @@ def literal_part(text: str, options: dict[str, str]) -> str:
 def _python_object(code: str, dotted_name: str) -> Span:
     """The code is parsed, never run."""
     try:
-        holder: ast.AST = ast.parse(code)
+        with warnings.catch_warnings(action="ignore"):  # of odd escapes, which are not ours to report
+            holder: ast.AST = ast.parse(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise UnresolvedError("it cannot be parsed as Python") from error
     span = Span()
