@@ -21,7 +21,8 @@ FILES = {
     "manual/guide/part.rst": "Sizes\n-----\n\nOne START two STOP three\n\n.. |n| replace:: four\n",
     "manual/guide/loop.rst": "Again.\n\n.. include:: loop.rst\n",
     "manual/guide/sizes.csv": 'Name,Size\nsmall,"1, or 2"\n',
-    "README.md": "# Read me\n\n```sh\nrun\n```\n",
+    "README.md": '# Read me\n\n```sh\n--8<-- "run.sh"\n```\n',
+    "run.sh": "run\n",
 }
 
 

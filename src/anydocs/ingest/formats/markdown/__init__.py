@@ -17,10 +17,13 @@ def read(file: RawFile) -> Document:
     return read_dialect(file, mdx=is_mdx(file.text))
 
 
-def read_dialect(file: RawFile, *, mdx: bool) -> Document:
-    """Only in MDX are `import` and `export` lines, and tags with capitals, anything but text."""
+def read_dialect(file: RawFile, *, mdx: bool, includer: Includer | None = None) -> Document:
+    """Only in MDX are `import` and `export` lines, and tags with capitals, anything but text.
+
+    `includer` is that of the page, where the file is included in one of another format.
+    """
     fields, written = split_front_matter(file.text)
-    includer = Includer(file)
+    includer = includer or Includer(file)
     body = with_includes(written, includer)
     page = PageWriter(file, body, includer, mdx=mdx)
     page.write(without_footer(body))

@@ -11,7 +11,7 @@ from importlib import resources
 
 from docutils import nodes
 
-from anydocs.ingest.formats import format_of, read_as
+from anydocs.ingest.formats import format_of, markdown
 from anydocs.ingest.formats.document import RawFile
 from anydocs.ingest.formats.rst.tree import Call, Directive, Foreign
 from anydocs.ingest.includes.includer import Includer, UnresolvedError
@@ -96,9 +96,10 @@ def _included_part(text: str, options: dict[str, str]) -> str:
 
 
 def _markdown(text: str, includer: Includer) -> Foreign:
-    document = read_as("markdown", RawFile(text))
+    document = markdown.read_dialect(
+        RawFile(text, tree=includer.tree, tree_name=includer.current), mdx=False, includer=includer
+    )
     includer.record.notes += document.notes
-    includer.record.unresolved += document.includes.unresolved
     return Foreign(document.blocks)
 
 
