@@ -4,7 +4,7 @@ import posixpath
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -12,7 +12,7 @@ from anydocs.catalog.spec import is_web_url
 from anydocs.catalog.strategies import FileSource
 from anydocs.ingest import limits
 from anydocs.ingest.content import decode, decoding_notes
-from anydocs.ingest.formats import SUFFIXES, format_of, read_as
+from anydocs.ingest.formats import DATA_SUFFIXES, SUFFIXES, format_of, read_as
 from anydocs.ingest.formats.document import RawFile
 from anydocs.ingest.formats.html.page import WebPage, read_html
 from anydocs.ingest.formats.rst.detect import is_rst
@@ -27,9 +27,11 @@ class PageFile(NamedTuple):
     path: str
 
 
-def documents(source: FileSource, names: Iterable[str]) -> list[PageFile]:
+def documents(source: FileSource, names: Iterable[str], is_api: Callable[[str], bool]) -> list[PageFile]:
     """The files that are pages. A path has no suffix, unless two files would then share it."""
-    wanted = [name for name in sorted(names) if _is_page(source, name)]
+    wanted = [
+        name for name in sorted(names) if _is_page(source, name) and (format_of(name) != "openapi" or is_api(name))
+    ]
     limits.check_page_count(len(wanted))
     stems = [_path(posixpath.splitext(name)[0]) for name in wanted]
     counts = Counter(stems)
@@ -95,7 +97,7 @@ def _path(name: str) -> str:
 
 def _is_page(source: FileSource, name: str) -> bool:
     hidden = any(part.startswith(".") for part in name.split("/"))
-    usable = name.lower().endswith(SUFFIXES) and len(name) <= MAX_PATH_CHARS
+    usable = name.lower().endswith(SUFFIXES + DATA_SUFFIXES) and len(name) <= MAX_PATH_CHARS
     return (
         usable and not hidden and source.admits(name, f"/{name}", posixpath.splitext(name)[0], source.base_url + name)
     )

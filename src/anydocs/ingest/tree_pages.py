@@ -3,6 +3,7 @@
 import hashlib
 import json
 import posixpath
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
@@ -10,12 +11,14 @@ from typing import Self
 
 from anydocs.catalog.strategies import FileSource
 from anydocs.ingest.documents import PageFile, document_page, documents
+from anydocs.ingest.formats.openapi.detect import is_api_description
 from anydocs.ingest.http import in_parallel
 from anydocs.ingest.outcomes import Failed, Gone, Listed, Outcome, RawPage, Unchanged
 from anydocs.ingest.tree import DeletedError, NotingTree, Tree
 from anydocs.text.page import Validators
 
 _ETAG_CHARS = 24
+_API_NAME = re.compile("openapi|swagger|(?<![a-z])api(?![a-z])", re.I)
 
 
 @dataclass(frozen=True)
@@ -33,10 +36,18 @@ class Folder:
         prefix = f"{name}/" if name else ""
         return cls(tree, name, [file.removeprefix(prefix) for file in tree.names if file.startswith(prefix)])
 
+    def describes_api(self, file: str) -> bool:
+        """Of a JSON or YAML file. Where it is costly or impossible to look, its name has a say."""
+        is_named_so = bool(_API_NAME.search(file))
+        if self.is_remote and not is_named_so:
+            return False
+        text = self.tree.text(posixpath.join(self.name, file))
+        return is_named_so if text is None else is_api_description(text)
+
 
 def read_tree(source: FileSource, folder: Folder, known: Mapping[str, Validators]) -> Iterator[Outcome]:
     """A `known` page is unchanged if its own file is, and every other that was consulted to read it."""
-    found = documents(source, folder.files)
+    found = documents(source, folder.files, folder.describes_api)
     yield Listed(len(found))
     reader = _Reader(source, folder, known)
     yield from in_parallel(reader.read, found) if folder.is_remote else map(reader.read, found)

@@ -10,12 +10,12 @@ from urllib.parse import urlsplit
 from anydocs.catalog.key import short_hash
 from anydocs.catalog.spec import Source
 from anydocs.index.summary import indexer_id
-from anydocs.ingest.formats import SUFFIXES
+from anydocs.ingest.formats import DATA_SUFFIXES, SUFFIXES
 from anydocs.sync.plan import Reach
 
 _LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|::1")
 _IGNORE_FILES = (".gitignore", ".git/info/exclude")  # their rules reach into the folders below
-_WATCHED_NAMES = (*SUFFIXES, ".gitignore")
+_WATCHED_NAMES = (*SUFFIXES, *DATA_SUFFIXES, ".gitignore")
 
 
 def reach_of(spec: Source) -> Reach:

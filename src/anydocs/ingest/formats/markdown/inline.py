@@ -30,7 +30,7 @@ _INLINE = re.compile(
     | (?P<drop><!--(?:(?!<!--|-->)[\s\S])*+-->
         | <(?P<opaque>svg|script|style|AgentInstructions)\b(?:(?!</?(?P=opaque))[\s\S])*+</(?P=opaque)>
         | !\[{_LABEL}\](?:{_TARGET}|\[[^\[\]\n]*+\]) | \[Media\]{_TARGET})
-    | (?<![\w$/])\{{(?P<role>[a-z][\w:+-]*+)\}}`(?P<role_text>[^`]{{1,500}}+)`
+    | (?<![\w$])\{{(?P<role>[a-z][\w:+-]*+)\}}`(?P<role_text>[^`]{{1,500}}+)`
     | (?P<comment>\{{/\*(?:(?!\{{/\*|\*/\}})[\s\S])*+\*/\}})
     | (?P<table><table\b(?:(?!</?table\b)[\s\S])*+</table>)
     | <code>(?P<literal>[^<\n`]++)</code>

@@ -2,7 +2,6 @@
 
 import re
 import textwrap
-from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -26,7 +25,9 @@ _AS_RST = frozenset(
     "toctree autosummary literalinclude csv-table module currentmodule py:module py:currentmodule automodule".split()
 )
 _TABS = frozenset({"tab", "tab-item", "group-tab", "tabbed"})
-_LAYOUT = frozenset("tabs tab-set tab-set-code container div grid grid-item only epigraph margin glossary".split())
+_LAYOUT = frozenset(
+    "tabs tab-set tab-set-code container div grid grid-item only epigraph margin glossary contents index".split()
+)
 _TITLED = frozenset("rubric topic sidebar table list-table dropdown toggle card grid-item-card".split())
 _SHOWN_OPTIONS = ("alt", "caption", "subtitle")
 _STYLE_OPTIONS = ("class", "name", "collapsible")
@@ -97,15 +98,11 @@ class Myst:
             self._write_callout(self.page.cleaner.line(call.argument).rstrip(":") or "Note", content, call)
         elif call.name in _TABS:
             builder.add_tab(self.page.cleaner.line(call.argument))
-            with self._apart():
-                self.page.write(content)
+            self.page.write(content)
         elif call.name in _LAYOUT or call.name in _TITLED or call.name in ("figure", "image"):
             self._write_box(call, content)
         else:
             self._write_other(call, content, is_fenced=is_fenced)
-
-    def _apart(self) -> AbstractContextManager[None]:
-        return self.page.builder.inside(0)
 
     def _write_callout(self, label: str, content: str, call: "Call") -> None:
         # A field list that opens the content looks like options.
@@ -168,7 +165,7 @@ def _unquoted(value: str) -> str:
 def _as_rst(call: "Call", content: str) -> str:
     options = "".join(f":{name}: {value}\n" for name, value in call.options.items())
     if call.name == "toctree":
-        content = re.sub(r"\.(?:md|ipynb)(?=>?$)", "", content, flags=re.M)
+        content = re.sub(r"^(?!.*://)(.*)\.(?:md|ipynb)(?=>?$)", r"\1", content, flags=re.M)
     return f".. {call.name}:: {call.argument}\n" + textwrap.indent(f"{options}\n{content}", "   ")
 
 

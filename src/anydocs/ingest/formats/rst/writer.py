@@ -29,9 +29,9 @@ _NAMED_FIELD = re.compile(
 class Writer:
     """Writes one page. Directives, objects and tables are written by their own modules, through its public methods."""
 
-    def __init__(self, file: RawFile) -> None:
+    def __init__(self, file: RawFile, includer: Includer | None = None) -> None:
         self.file = file
-        self._parsed = parse(file.text, Includer(file))
+        self._parsed = parse(file.text, includer or Includer(file))
         self.inline = Inline(self._parsed, file)
         self.blocks: list[Block] = []
         self.notes: list[str] = []
