@@ -39,7 +39,7 @@ def reindexed(
             embedder = snapshot.embedder([old])
             pages = map(change, old.load_pages())
             content = prepare_content(
-                _spec(old, folder), pages, vectors=embedder is not None, passage_size=passage_size
+                _spec(old, folder), pages, vectors=embedder is not None, declared=old.declared_versions(), passage_size=passage_size
             )
             summary = write_index(folder / "content", content, embedder=embedder, previous=old)
             index = name_by_content(folder / "content", name)
@@ -55,4 +55,5 @@ def _spec(index: Index, folder: Path) -> Source:
     keys = {"id": index.label.id, "base_url": index.label.base_url, "strategy": "folder", "entry": str(folder)}
     keys["version"] = next(iter(index.summary.versions), "")
     keys["locale"] = next(iter(index.summary.locales), "")
-    return make_source(keys, where=index.label.id)
+    has_editions = bool(index.summary.versions or index.summary.locales)
+    return make_source({**keys, "editions": has_editions}, where=index.label.id)

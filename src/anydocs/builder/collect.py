@@ -13,6 +13,8 @@ from anydocs.ingest.make_page import make_page
 from anydocs.ingest.outcomes import Failed, Gone, Listed, Notice, Outcome, RawPage, StandIn, Unchanged
 from anydocs.ingest.strategies import ingest
 from anydocs.settings import Settings
+from anydocs.text.editions.declared import Declared
+from anydocs.ingest.outcomes import VersionSettings
 from anydocs.text.page import Page
 from anydocs.text.safe import one_line
 
@@ -23,6 +25,7 @@ MAX_FAILED_SHARE = 0.1
 class Collected:
     fetched: dict[str, Page] = field(default_factory=dict)
     kept: set[str] = field(default_factory=set)  # paths whose previous text stands
+    declared: tuple[Declared, ...] = ()
 
 
 def collect(
@@ -31,6 +34,7 @@ def collect(
     """Raises IngestError when too many pages fail, or their number is not what the source expects."""
     previous = old.validators() if old else {}
     tally = _Tally(source, set(previous))
+    tally.declared = old.declared_versions() if old else ()
     known = previous if conditional else {}
     done = 0
 
@@ -43,7 +47,7 @@ def collect(
                 tally.add(outcome)
                 if source.knows_total:
                     tally.check_failures()
-                if not isinstance(outcome, Listed | Notice):
+                if not isinstance(outcome, Listed | Notice | VersionSettings):
                     done += 1
                 watcher.step(source.id, "reading pages", done, tally.total)
         if old:
@@ -63,6 +67,7 @@ class _Tally:
     source: Source
     previous: set[str]
     total: int = 0
+    declared: tuple[Declared, ...] = ()
     fetched: dict[str, Page] = field(default_factory=dict)
     unchanged: set[str] = field(default_factory=set)
     gone: dict[str, Gone] = field(default_factory=dict)
@@ -74,6 +79,8 @@ class _Tally:
         match outcome:
             case Listed():
                 self.total = max(outcome.total, self.total)
+            case VersionSettings():
+                self.declared = outcome.declared
             case Notice():
                 self.notices.append(outcome)
             case RawPage() if outcome.path not in self.fetched:
@@ -130,7 +137,7 @@ class _Tally:
         kept = self.unchanged | {page.path for page in self.failed}
         if any(notice.hides_pages for notice in self.notices):
             kept |= self.previous - self.gone.keys()
-        return Collected(self.fetched, (kept & self.previous) - self.fetched.keys())
+        return Collected(self.fetched, (kept & self.previous) - self.fetched.keys(), self.declared)
 
     def _parse(self, raw: RawPage) -> None:
         try:

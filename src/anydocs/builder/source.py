@@ -20,6 +20,7 @@ from anydocs.index.entry import Entry, name_by_content
 from anydocs.index.reader import Index
 from anydocs.index.summary import indexer_id
 from anydocs.index.writer import write_index
+from anydocs.text.editions.declared import Declared
 from anydocs.text.page import Page
 
 
@@ -63,6 +64,7 @@ class _Build:
         self._last = job.last if old else None
         self._report = report
         self._watcher = watcher
+        self._declared: tuple[Declared, ...] = old.declared_versions() if old else ()
         self._vectors = job.model is not None and job.spec.vectors
         # A page that answers 304 is not read again, so a change to the indexer or the spec must fetch anew.
         recipe = short_hash(indexer_id() + job.spec.model_dump_json())
@@ -74,7 +76,7 @@ class _Build:
         if pages is None:
             assert last
             return last
-        content = prepare_content(job.spec, pages, vectors=self._vectors)
+        content = prepare_content(job.spec, pages, vectors=self._vectors, declared=self._declared)
         if last and last.summary.digest == content.digest and not job.force:
             label = replace(job.spec.label, changed_at=last.label.changed_at)
             return Entry(label, last.summary, last.index, self._recipe)
@@ -94,7 +96,9 @@ class _Build:
             job.spec, old, conditional=same_recipe, settings=job.settings, report=self._report, watcher=self._watcher
         )
         all_kept = old is not None and not pages.fetched and len(pages.kept) == old.summary.pages
-        if old and same_recipe and all_kept and old.summary.vectors == self._vectors:
+        same_settings = pages.declared == self._declared
+        self._declared = pages.declared
+        if old and same_recipe and same_settings and all_kept and old.summary.vectors == self._vectors:
             return None
         # Handed over one at a time, so that a large source is not held twice.
         fetched = (pages.fetched.popitem()[1] for _ in range(len(pages.fetched)))

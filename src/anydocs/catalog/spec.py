@@ -50,6 +50,7 @@ class Source(BaseModel):
     slug_style: str = "github"
     version: str = ""
     locale: str = ""
+    editions: bool = True
     optional: bool = False
     vectors: bool = True
     packages: Listed = ()

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 
 from anydocs.catalog.label import Label
@@ -12,7 +12,10 @@ from anydocs.embedding import MODEL_ID
 from anydocs.errors import IngestError
 from anydocs.index.crosslinks import Crosslinks, Inbound
 from anydocs.index.summary import FORMAT, indexer_id
-from anydocs.text.editions import Editions, read_editions
+from anydocs.text.editions import Editions, no_editions, read_editions, with_distinct_pages_apart
+from anydocs.text.editions.declared import Declared
+from anydocs.text.editions.likeness import prose_of
+from anydocs.text.editions.names import edition_named
 from anydocs.text.page import Page
 from anydocs.text.passages import PASSAGE_SIZE
 
@@ -24,6 +27,7 @@ class Content:
     label: Label  # only for messages: none of it goes into the file
     pages: list[Page]  # by path, with their links as they are stored
     editions: Editions
+    declared: tuple[Declared, ...] = ()
     inbound: Mapping[tuple[str, str], Inbound]
     vectors: bool
     passage_size: int = PASSAGE_SIZE
@@ -34,14 +38,14 @@ class Content:
         """Validators are left out, or a site that renews its ETags would make every user download the same text."""
         model = MODEL_ID if self.vectors else ""
         method = [FORMAT, indexer_id(), model, self.passage_size, self.converted]
-        digest = hashlib.sha256(json.dumps([method, self.editions]).encode())
+        digest = hashlib.sha256(json.dumps([method, self.editions, list(map(asdict, self.declared))]).encode())
         for page in self.pages:
             digest.update(json.dumps(_digested(page)).encode())
         return digest.hexdigest()[:DIGEST_CHARS]
 
 
 def prepare_content(
-    source: Source, pages: Iterable[Page], *, vectors: bool, passage_size: int = PASSAGE_SIZE
+    source: Source, pages: Iterable[Page], *, vectors: bool, declared: tuple[Declared, ...] = (), passage_size: int = PASSAGE_SIZE
 ) -> Content:
     """Raises IngestError if the source asks for a version or locale that its pages lack."""
     ordered = sorted(pages, key=lambda page: page.path)
@@ -49,23 +53,33 @@ def prepare_content(
     return Content(
         label=source.label,
         pages=ordered,
-        editions=_editions(source, [page.path for page in ordered]),
+        editions=_editions(source, ordered, declared),
+        declared=declared,
         inbound=crosslinks.inbound,
         vectors=vectors,
         passage_size=passage_size,
     )
 
 
-def _editions(source: Source, paths: list[str]) -> Editions:
-    dated = source.dates_are_versions
-    editions = read_editions(paths, version=source.version, locale=source.locale, dated=dated)
+def _editions(source: Source, pages: list[Page], declared: tuple[Declared, ...]) -> Editions:
+    by_path = {page.path: page for page in pages}
+    paths = list(by_path)
+    if not source.editions:
+        return no_editions(paths)
+
+    def text_of(path: str) -> str:
+        return prose_of(by_path[path])
+
+    editions = read_editions(
+        paths, text_of, declared=declared, version=source.version, locale=source.locale, dated=source.dates_are_versions
+    )
     _check_found("version", source.version, editions.versions)
     _check_found("locale", source.locale, editions.locales)
-    return editions
+    return with_distinct_pages_apart(editions, paths, text_of)
 
 
 def _check_found(key: str, wanted: str, found: tuple[str, ...]) -> None:
-    if wanted and found and wanted not in found:
+    if wanted and found and edition_named(wanted, found) is None:
         raise IngestError(f"`{key}` is {wanted!r}, but its pages have only {', '.join(found)}")
 
 

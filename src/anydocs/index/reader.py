@@ -24,6 +24,7 @@ from anydocs.index.vectors import Floats, Ids, Vectors
 from anydocs.index.vocabulary import ENTRY, Vocabulary
 from anydocs.text.blocks import Kind
 from anydocs.text.links import page_key
+from anydocs.text.editions.declared import Declared
 from anydocs.text.page import Page, Section, Validators
 from anydocs.text.stored_links import ID_MARK, may_come_from_id, relative_url, resolved_url
 
@@ -237,6 +238,13 @@ class Index:
     def relative_lengths(self) -> Floats:
         lengths = self.passage_facts["terms"].astype(np.float32)
         return lengths / np.float32(lengths.mean() or 1)
+
+    def declared_versions(self) -> tuple[Declared, ...]:
+        rows = self._rows("select value from meta where key = 'declared'")
+        try:
+            return tuple(Declared.from_json(item) for (value,) in rows for item in json.loads(value))
+        except (KeyError, TypeError, ValueError) as error:
+            raise self._damaged(error) from error
 
     @cached_property
     def usual_pages(self) -> NDArray[np.bool_]:

@@ -22,7 +22,7 @@ from anydocs.index.postings import Postings, context_marks
 from anydocs.index.reader import Index
 from anydocs.index.summary import FORMAT, Summary, indexer_id
 from anydocs.index.vocabulary import pack_vocabulary
-from anydocs.text.editions import is_news
+from anydocs.text.editions.names import is_news
 from anydocs.text.layout import pack_layout
 from anydocs.text.links import page_key
 from anydocs.text.page import Page, Section
@@ -55,6 +55,7 @@ def write_words(file: Path, content: Content) -> Summary:
         summary = _summary(content, _write_text(db, content))
         _write_trigrams(db)
         _write_vocabulary(db)
+        db.execute("insert into meta values ('declared', ?)", [json.dumps(list(map(asdict, content.declared)))])
         _write_summary(db, summary)
         db.execute("vacuum")
     return summary

@@ -14,7 +14,7 @@ from anydocs.ingest.llms_txt import Link, read_links, read_title
 from anydocs.ingest.locations import Location, locate
 from anydocs.ingest.outcomes import Notice
 from anydocs.ingest.sitemap import is_sitemap, read_sitemap
-from anydocs.text.editions import is_locale
+from anydocs.text.editions.names import is_locale
 
 _INDEX = re.compile(r"/_llms/|(?<!\.md)\.txt$|/sitemap[^/]*\.(?:md|xml|xml\.gz)$")
 _BUNDLE_NAME = re.compile(r"/llms-(?:full|small|medium|ctx)[^/]*$|/_llms-txt/")

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from anydocs.errors import IngestError
 from anydocs.ingest.formats.document import Document
+from anydocs.text.editions.declared import Declared
 from anydocs.text.page import NO_VALIDATORS, Validators
 
 _REASON_CHARS = 200
@@ -79,4 +80,11 @@ class Notice:
     hides_pages: bool = False  # then a page that is no longer listed may still exist, and is kept
 
 
-Outcome = RawPage | Listed | Unchanged | Gone | Failed | Notice
+@dataclass(frozen=True, slots=True)
+class VersionSettings:
+    """All that the source's generator says of versions. Without this outcome, what the last build found stands."""
+
+    declared: tuple[Declared, ...]
+
+
+Outcome = VersionSettings | RawPage | Listed | Unchanged | Gone | Failed | Notice

@@ -11,6 +11,7 @@ from anydocs.index import schema
 from anydocs.index.reader import Index
 from anydocs.index.summary import Summary
 from anydocs.search.query import Query
+from anydocs.text.editions.names import bare_version, edition_named
 from anydocs.text.languages import canonical
 from anydocs.text.words import terms
 
@@ -34,25 +35,11 @@ class Filters:
         return not self.locale or edition_named(self.locale, summary.locales or ("en",)) is not None
 
 
-def edition_named(name: str, names: tuple[str, ...]) -> int | None:
-    """Its position in `names`. `2`, `v2` and `2.x` are one version, and `pt` is `pt-BR` if there is no other."""
-
-    def bare(text: str) -> str:
-        return re.sub(r"^v(?=\d)|(?:\.[x0])+$", "", text.lower().replace("_", "-"))
-
-    spellings = [bare(known) for known in names]
-    if name.lower() in ("latest", "current") and names and name.lower() not in spellings:
-        return 0
-    narrower = (
-        position for position, known in enumerate(spellings) if known.startswith((f"{bare(name)}-", f"{bare(name)}."))
-    )
-    return spellings.index(bare(name)) if bare(name) in spellings else next(narrower, None)
-
-
 def version_in(query: Query, summary: Summary) -> str:
     """A version of the source that the query spells out. Words such as `next` and `main` are too common to count."""
-    numbered = {name.lower(): name for name in summary.versions if re.search(r"\d\D|\D\d", name)}
-    return next((numbered[word.token.lower()] for word in query.words if word.token.lower() in numbered), "")
+    numbered = {bare_version(name): name for name in summary.versions if re.search(r"\d\D|\D\d", name)}
+    spelled = (bare_version(word.token) for word in query.words if not word.token.isdecimal())
+    return next((numbered[name] for name in spelled if name in numbered), "")
 
 
 def required(index: Index, filters: Filters) -> Mask | None:

@@ -103,7 +103,8 @@ class _Site:
         first_page_start = max(fetched.text.find(pieces[0].markdown[:_PAGE_OPENING_CHARS]), 0)
         title = read_title(fetched.text[:first_page_start])
         keys = {"strategy": "llms-full", "entry": entry, "base_url": source.base_url, "title": title}
-        keys |= traits.editions(source, [page.path for page in pages], self.remarks)
+        texts = {page.path: f"{page.title}\n{page.markdown}" for page in pages}
+        keys |= traits.editions(source, self.fetcher, list(texts), texts.__getitem__, self.remarks)
         read = [raw for page in pages[:_EXPORT_PAGES_READ] if isinstance(raw := page.read(), RawPage)]
         return keys | traits.slug_style(source, self.fetcher, read)
 
@@ -153,10 +154,11 @@ class _Site:
 
     def _crawl(self, fetched: Fetched, links: list[str], base: str) -> Keys:
         source = self._source("crawl", [fetched.url], base)
-        linked_paths = [location.path for link in links if (location := locate(source, link))]
+        linked = [location for link in (base, *links) if (location := locate(source, link))]
+        text_of = traits.prose_reader(source, self.fetcher, linked)
         entry = self._entry(fetched) if locate(source, self._entry(fetched)) else fetched.url
         keys = {"strategy": "crawl", "entry": entry, "base_url": base}
-        return keys | traits.linked_translations(source, linked_paths, self.remarks)
+        return keys | traits.linked_translations(source, [page.path for page in linked], text_of, self.remarks)
 
     def _entry(self, fetched: Fetched) -> str:
         """A private source stays where the user put it, wherever that redirects."""
@@ -190,7 +192,8 @@ class _Site:
             return None
         keys = {"strategy": strategy, "entry": entries, "base_url": base, "title": listings[entries[0]].title}
         source = self._source(strategy, entries, base)
-        keys |= traits.editions(source, [location.path for location in pages.values()], self.remarks)
+        text_of = traits.prose_reader(source, self.fetcher, pages.values())
+        keys |= traits.editions(source, self.fetcher, [page.path for page in pages.values()], text_of, self.remarks)
         source = source.model_copy(update={name: keys[name] for name in ("include", "exclude") if name in keys})
         kept = [location for location in pages.values() if source.admits(location.path, location.url)]
         keys |= traits.page_suffix(self.fetcher, kept)

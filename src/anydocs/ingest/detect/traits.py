@@ -3,7 +3,7 @@
 import glob
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 from urllib.parse import unquote
@@ -18,9 +18,14 @@ from anydocs.ingest.outcomes import RawPage
 from anydocs.ingest.pages import PageReader, web_page
 from anydocs.ingest.slug_styles import rendered_ids, style_scores
 from anydocs.text.blocks import Kind, to_markdown
-from anydocs.text.editions import ALSO_WORDS, is_locale, read_editions
+from anydocs.text.editions import read_editions
+from anydocs.text.editions.likeness import TextOf, is_foreign, prose_of
+from anydocs.text.editions.names import ALSO_WORDS, edition_named, is_locale
+from anydocs.ingest.version_settings import declared_on_site
+from anydocs.text.editions.declared import Declared
 from anydocs.text.links import page_key
-from anydocs.text.page import Page
+
+_PAGES_COMPARED = 150  # to tell translations and versions from folders that are only named like themfrom anydocs.text.page import Page
 
 SUFFIXES = (".md", "/index.md", ".html.md", "/index.html.md", ".md.txt", ".mdx")
 _SAMPLED_PAGES = 16
@@ -55,14 +60,17 @@ def page_suffix(fetcher: Fetcher, pages: Sequence[Location]) -> dict[str, Any]:
     return {}
 
 
-def editions(source: Source, paths: Sequence[str], remarks: list[str]) -> dict[str, Any]:
+def editions(source: Source, fetcher: Fetcher, paths: Sequence[str], text_of: TextOf, remarks: list[str]) -> dict[str, Any]:
     """One locale is kept. Every version is, since search tells them apart."""
-    found = read_editions(paths, version=source.version, locale=source.locale)
+    declared: tuple[Declared, ...] = ()
+    with suppress(IngestError):  # the build asks again, and reports it
+        declared = declared_on_site(source.base_url, paths, fetcher)
+    found = read_editions(paths, text_of, declared=declared, version=source.version, locale=source.locale)
     keys: dict[str, Any] = {}
     kept = [
         path for path, edition in zip(paths, found.pages, strict=True) if edition.locale in ("", *found.locales[:1])
     ]
-    if source.locale and source.locale not in (found.locales or ["en"]):
+    if source.locale and edition_named(source.locale, found.locales or ("en",)) is None:
         raise IngestError(f"The site has no locale {source.locale!r}; it has {', '.join(found.locales) or 'only one'}.")
     if len(found.locales) > 1:
         kept_folders: set[str] = set()
@@ -81,11 +89,30 @@ def editions(source: Source, paths: Sequence[str], remarks: list[str]) -> dict[s
     return keys | {"expect_pages": expected_pages(len(kept))}
 
 
-def linked_translations(source: Source, paths: Sequence[str], remarks: list[str]) -> dict[str, Any]:
+def prose_reader(source: Source, fetcher: Fetcher, pages: Iterable[Location]) -> TextOf:
+    """It fetches a page when first asked for it, and only so many in all."""
+    reader = PageReader(source, fetcher, {})
+    locations = {location.path: location for location in pages}
+    texts: dict[str, str] = {}
+
+    def text_of(path: str) -> str:
+        if path in locations and path not in texts and len(texts) < _PAGES_COMPARED:
+            outcome, _ = reader.read(locations[path], Link(""))
+            texts[path] = ""
+            if isinstance(outcome, RawPage):
+                texts[path] = prose_of(make_page(outcome, slug_style=source.slug_style, base_url=source.base_url))
+        return texts.get(path, "")
+
+    return text_of
+
+
+def linked_translations(source: Source, paths: Sequence[str], text_of: TextOf, remarks: list[str]) -> dict[str, Any]:
     """For a crawl, whose pages are not known yet: the translations that the first page links to."""
-    locales = {name for path in paths if is_locale(name := path.partition("/")[0])}
+    locales = {name: path for path in paths if is_locale(name := path.partition("/")[0])}
     own = source.locale or next((name for name in sorted(locales) if name.startswith("en")), "")
-    others = locales - {own} if own or locales - ALSO_WORDS else set()
+    others = {name for name in locales.keys() - {own} if name not in ALSO_WORDS or is_foreign(text_of(locales[name]))}
+    if not own and others <= ALSO_WORDS and others and is_foreign(text_of("index")):
+        others = set()  # the whole site is in another language than English
     if others:
         remarks.append(f"Translations are left out: {', '.join(sorted(others))}.")
     return {"exclude": [*source.exclude, *_globs(others)]} if others else {}

@@ -7,6 +7,9 @@ from importlib import import_module
 from typing import Generic, TypeVar
 
 from anydocs.catalog.spec import Source
+from anydocs.catalog.strategies import SiteSource
+from anydocs.ingest.outcomes import Unchanged, VersionSettings
+from anydocs.ingest.version_settings import declared_on_site
 from anydocs.errors import IngestError
 from anydocs.ingest.http import Fetcher
 from anydocs.ingest.outcomes import Failed, Gone, Notice, Outcome, RawPage
@@ -45,9 +48,22 @@ def ingest(
     with closing(fetcher_for(source, settings)) as fetcher:
         try:
             with closing(strategy.read(Job(source, known, fetcher, settings, previous_urls))) as outcomes:
-                yield from map(_without_secrets, outcomes)
+                yield from map(_without_secrets, _with_site_versions(source, outcomes, fetcher))
         except IngestError as error:
             raise IngestError(redacted(fetcher.variables.hidden(str(error)))) from None
+
+
+def _with_site_versions(source: Source, outcomes: Iterable[Outcome], fetcher: Fetcher) -> Generator[Outcome]:
+    paths = []
+    for outcome in outcomes:
+        if isinstance(outcome, RawPage | Unchanged | Failed):
+            paths.append(outcome.path)
+        yield outcome
+    if isinstance(source, SiteSource) and source.editions:
+        try:
+            yield VersionSettings(declared_on_site(source.base_url, paths, fetcher))
+        except IngestError as error:
+            yield Notice(f"the site could not be asked which version is current: {error}")
 
 
 def _without_secrets(outcome: Outcome) -> Outcome:
