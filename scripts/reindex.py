@@ -39,7 +39,11 @@ def reindexed(
             embedder = snapshot.embedder([old])
             pages = map(change, old.load_pages())
             content = prepare_content(
-                _spec(old, folder), pages, vectors=embedder is not None, declared=old.declared_versions(), passage_size=passage_size
+                _spec(old, folder),
+                pages,
+                vectors=embedder is not None,
+                declared=old.declared_versions(),
+                passage_size=passage_size,
             )
             summary = write_index(folder / "content", content, embedder=embedder, previous=old)
             index = name_by_content(folder / "content", name)

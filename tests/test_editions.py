@@ -1,8 +1,12 @@
 import json
 
 import pytest
+from reindex import reindexed
 from support.product import build, cli, cli_json, llms_site, manifest, refs, write_files, write_source
+from support.site import Response
 
+from anydocs.api.library import Library
+from anydocs.settings import Settings
 from anydocs.text.editions import read_editions
 from anydocs.text.editions.names import edition_named
 
@@ -17,7 +21,7 @@ def retries(times):
 def added(tmp_path, files, *options):
     result = cli("add", write_files(tmp_path / "in", files), "--id", "t", "--no-vectors", *options)
     assert result.exit_code == 0, result.output
-    return cli_json("sources")["sources"][0]
+    return next(source for source in cli_json("sources")["sources"] if source["id"] == "t")
 
 
 def found(query="failed job retries", *options, **environ):
@@ -94,7 +98,7 @@ def test_a_sites_list_of_versions_is_followed_and_outlasts_an_outage(serve, tmp_
 
 def test_kept_pages_are_indexed_again_with_their_editions(tmp_path):
     added(tmp_path, DOCUSAURUS | {"website/docusaurus.config.js": "lastVersion: '2.x'"})
-    with reindexed(Library(Settings.from_environ(os.environ)), ["t"]) as snapshot:
+    with reindexed(Library(Settings.from_environ()), ["t"]) as snapshot:
         assert snapshot.open_index("t").summary.versions == ("2.x", "3.1", "1.x", "next")
 
 
@@ -155,7 +159,12 @@ def test_a_page_that_shares_only_its_path_is_not_hidden(tmp_path):
 @pytest.mark.parametrize("spelling", ["1.4", "v1.4", "version-1.4", " V1.4 "])
 def test_spellings_of_a_version_are_one(tmp_path, spelling):
     assert edition_named(spelling, ("v1.40", "version-1.4")) == 1
-    files = {"a/v1.4/x.md": retries(1), "a/v2/x.md": retries(2), "b/version-1.4/x.md": retries(3), "b/2.0/x.md": retries(4)}
+    files = {
+        "a/v1.4/x.md": retries(1),
+        "a/v2/x.md": retries(2),
+        "b/version-1.4/x.md": retries(3),
+        "b/2.0/x.md": retries(4),
+    }
     entry = str(write_files(tmp_path / "in", files))
     build(write_source(tmp_path / "sources", "t", strategy="folder", entry=entry, version=spelling), tmp_path / "out")
     assert manifest(tmp_path / "out")["t"]["versions"] == ["v1.4", "2.0", "v2"]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from anydocs.catalog.label import Label
-from anydocs.text.editions.names import edition_named
 from anydocs.search.reading import Hit
+from anydocs.text.editions.names import edition_named
 from anydocs.text.languages import PROGRAMMING, canonical
 from anydocs.text.words import STOP_WORDS
 

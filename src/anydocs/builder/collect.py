@@ -10,11 +10,10 @@ from anydocs.errors import IngestError
 from anydocs.index.reader import Index
 from anydocs.ingest import limits
 from anydocs.ingest.make_page import make_page
-from anydocs.ingest.outcomes import Failed, Gone, Listed, Notice, Outcome, RawPage, StandIn, Unchanged
+from anydocs.ingest.outcomes import Failed, Gone, Listed, Notice, Outcome, RawPage, StandIn, Unchanged, VersionSettings
 from anydocs.ingest.strategies import ingest
 from anydocs.settings import Settings
 from anydocs.text.editions.declared import Declared
-from anydocs.ingest.outcomes import VersionSettings
 from anydocs.text.page import Page
 from anydocs.text.safe import one_line
 

@@ -45,7 +45,12 @@ class Content:
 
 
 def prepare_content(
-    source: Source, pages: Iterable[Page], *, vectors: bool, declared: tuple[Declared, ...] = (), passage_size: int = PASSAGE_SIZE
+    source: Source,
+    pages: Iterable[Page],
+    *,
+    vectors: bool,
+    declared: tuple[Declared, ...] = (),
+    passage_size: int = PASSAGE_SIZE,
 ) -> Content:
     """Raises IngestError if the source asks for a version or locale that its pages lack."""
     ordered = sorted(pages, key=lambda page: page.path)

@@ -23,8 +23,8 @@ from anydocs.index.summary import FORMAT, Summary
 from anydocs.index.vectors import Floats, Ids, Vectors
 from anydocs.index.vocabulary import ENTRY, Vocabulary
 from anydocs.text.blocks import Kind
-from anydocs.text.links import page_key
 from anydocs.text.editions.declared import Declared
+from anydocs.text.links import page_key
 from anydocs.text.page import Page, Section, Validators
 from anydocs.text.stored_links import ID_MARK, may_come_from_id, relative_url, resolved_url
 

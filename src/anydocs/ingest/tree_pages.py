@@ -13,8 +13,9 @@ from anydocs.catalog.strategies import FileSource
 from anydocs.ingest.documents import PageFile, document_page, documents
 from anydocs.ingest.formats.openapi.detect import is_api_description
 from anydocs.ingest.http import in_parallel
-from anydocs.ingest.outcomes import Failed, Gone, Listed, Outcome, RawPage, Unchanged
+from anydocs.ingest.outcomes import Failed, Gone, Listed, Outcome, RawPage, Unchanged, VersionSettings
 from anydocs.ingest.tree import DeletedError, NotingTree, Tree
+from anydocs.ingest.version_settings import declared_in_tree
 from anydocs.text.page import Validators
 
 _ETAG_CHARS = 24
@@ -49,6 +50,8 @@ def read_tree(source: FileSource, folder: Folder, known: Mapping[str, Validators
     """A `known` page is unchanged if its own file is, and every other that was consulted to read it."""
     found = documents(source, folder.files, folder.describes_api)
     yield Listed(len(found))
+    if source.editions:
+        yield VersionSettings(declared_in_tree(folder.tree, folder.name, [file.name for file in found]))
     reader = _Reader(source, folder, known)
     yield from in_parallel(reader.read, found) if folder.is_remote else map(reader.read, found)
 

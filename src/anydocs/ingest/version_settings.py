@@ -28,9 +28,12 @@ _UNRELEASED = "next"  # what Docusaurus calls the docs that are in no version ye
 _FOLDERS_ASKED = 3  # of a site
 
 
-def declared_in_tree(tree: Tree, root: str) -> tuple[Declared, ...]:
-    """`root` is the tree's folder at which the paths of pages start."""
-    root = f"{root}/" if root.strip(".") else ""
+def declared_in_tree(tree: Tree, root: str, pages: Iterable[str]) -> tuple[Declared, ...]:
+    """`pages` are named from the tree's folder `root`. Unless they suggest versions, the tree is not even listed."""
+    folders = {segment for page in pages for segment in page.split("/")[:-1]}
+    if not any(may_be_version(name) or name.startswith("version-") for name in folders):
+        return ()
+    root = f"{root}/" if root else ""
     found: list[Declared | None] = []
     for name in sorted(tree.names):
         if match := _VERSIONS_FILE.fullmatch(name):
@@ -156,7 +159,7 @@ def _parsed(name: str, text: str | None) -> Any:
             return tomllib.loads(text or "")
         if name.endswith(".json"):
             return json.loads(text or "")
-        return yaml.load(text or "", yaml.BaseLoader)  # noqa: S506 - it makes only text, which keeps 1.10 whole
+        return yaml.load(text or "", yaml.BaseLoader)
     except (ValueError, RecursionError, yaml.YAMLError):
         return None
 

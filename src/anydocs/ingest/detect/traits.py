@@ -17,17 +17,18 @@ from anydocs.ingest.make_page import make_page
 from anydocs.ingest.outcomes import RawPage
 from anydocs.ingest.pages import PageReader, web_page
 from anydocs.ingest.slug_styles import rendered_ids, style_scores
+from anydocs.ingest.version_settings import declared_on_site
 from anydocs.text.blocks import Kind, to_markdown
 from anydocs.text.editions import read_editions
+from anydocs.text.editions.declared import Declared
 from anydocs.text.editions.likeness import TextOf, is_foreign, prose_of
 from anydocs.text.editions.names import ALSO_WORDS, edition_named, is_locale
-from anydocs.ingest.version_settings import declared_on_site
-from anydocs.text.editions.declared import Declared
 from anydocs.text.links import page_key
+from anydocs.text.page import Page
 
-_PAGES_COMPARED = 150  # to tell translations and versions from folders that are only named like themfrom anydocs.text.page import Page
 
 SUFFIXES = (".md", "/index.md", ".html.md", "/index.html.md", ".md.txt", ".mdx")
+_PAGES_COMPARED = 150  # to tell translations and versions from folders that are only named like them
 _SAMPLED_PAGES = 16
 _TWIN_SAMPLES = 3
 _SMALL_SITE_GROWTH = 20  # pages
@@ -60,7 +61,9 @@ def page_suffix(fetcher: Fetcher, pages: Sequence[Location]) -> dict[str, Any]:
     return {}
 
 
-def editions(source: Source, fetcher: Fetcher, paths: Sequence[str], text_of: TextOf, remarks: list[str]) -> dict[str, Any]:
+def editions(
+    source: Source, fetcher: Fetcher, paths: Sequence[str], text_of: TextOf, remarks: list[str]
+) -> dict[str, Any]:
     """One locale is kept. Every version is, since search tells them apart."""
     declared: tuple[Declared, ...] = ()
     with suppress(IngestError):  # the build asks again, and reports it

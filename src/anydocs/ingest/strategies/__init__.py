@@ -8,12 +8,11 @@ from typing import Generic, TypeVar
 
 from anydocs.catalog.spec import Source
 from anydocs.catalog.strategies import SiteSource
-from anydocs.ingest.outcomes import Unchanged, VersionSettings
-from anydocs.ingest.version_settings import declared_on_site
 from anydocs.errors import IngestError
 from anydocs.ingest.http import Fetcher
-from anydocs.ingest.outcomes import Failed, Gone, Notice, Outcome, RawPage
+from anydocs.ingest.outcomes import Failed, Gone, Notice, Outcome, RawPage, Unchanged, VersionSettings
 from anydocs.ingest.variables import header_values
+from anydocs.ingest.version_settings import declared_on_site
 from anydocs.net.url_secrets import redacted, without_secrets
 from anydocs.settings import Settings
 from anydocs.text.page import Validators
