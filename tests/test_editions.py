@@ -1,4 +1,5 @@
 import json
+import subprocess
 
 import pytest
 from reindex import reindexed
@@ -70,6 +71,7 @@ def test_docusaurus_last_version_is_current(tmp_path, last, current):
 )
 def test_hugo_and_mike_say_which_version_is_current(tmp_path, name, text):
     pages = {f"content/{version}/retries.md": retries(version) for version in ("v1.1", "v1.10", "v1.11")}
+    subprocess.run(["git", "init", "--quiet", tmp_path / "in"], check=True)
     added(tmp_path, pages | {name: text}, "--subfolder", "content")
     assert found() == ["t/v1.10/retries"]
 
