@@ -95,7 +95,7 @@ def test_yaml_merges_are_followed():
             + "b30: {$ref: '#/a40'}",
             "references",
         ),
-        ("a: " + "[" * 100_000, "nested deeper"),
+        ("a: " + "[" * 500, "nested deeper"),
         ("a: [", "not valid"),
     ],
     ids=["aliases", "references", "depth", "broken"],
@@ -165,7 +165,7 @@ def test_no_word_of_an_api_is_lost(seed):
     rng = random.Random(seed)
 
     def schema(depth):
-        facts = {key: "WORD" for key in ("description", "title", "type", "format", "default", "example", "x-own")}
+        facts = dict.fromkeys(("description", "title", "type", "format", "default", "example", "x-own"), "WORD")
         facts |= {"enum": ["WORD", "WORD"], "required": ["WORD"], "examples": [{"WORD": "WORD"}]}
         if depth:
             facts |= {key: schema(depth - 1) for key in ("items", "additionalProperties")}

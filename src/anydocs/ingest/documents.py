@@ -27,7 +27,9 @@ class PageFile(NamedTuple):
     path: str
 
 
-def documents(source: FileSource, names: Iterable[str], is_api: Callable[[str], bool]) -> list[PageFile]:
+def documents(
+    source: FileSource, names: Iterable[str], is_api: Callable[[str], bool] = lambda _: False
+) -> list[PageFile]:
     """The files that are pages. A path has no suffix, unless two files would then share it."""
     wanted = [
         name for name in sorted(names) if _is_page(source, name) and (format_of(name) != "openapi" or is_api(name))

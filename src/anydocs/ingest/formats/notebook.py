@@ -34,7 +34,7 @@ def read(file: RawFile) -> Document:
         if not source.strip():
             continue
         if cell.get("cell_type") == "heading":  # only before format 4
-            level = cell.get("level")
+            level = cell.get("level", 1)
             source = f"{'#' * level if level in range(1, 7) else '#'} {source}"
         if format_name:
             # Each on its own, so that a fence left open ends with its cell.
