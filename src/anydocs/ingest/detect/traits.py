@@ -26,7 +26,6 @@ from anydocs.text.editions.names import ALSO_WORDS, edition_named, is_locale
 from anydocs.text.links import page_key
 from anydocs.text.page import Page
 
-
 SUFFIXES = (".md", "/index.md", ".html.md", "/index.html.md", ".md.txt", ".mdx")
 _PAGES_COMPARED = 150  # to tell translations and versions from folders that are only named like them
 _SAMPLED_PAGES = 16
