@@ -32,6 +32,7 @@ class Crosslinks:
         self._pages = pages
         self._rewrite_url = rewrite_url
         self._by_ref = {str(Ref(source.id, page.path)): number for number, page in enumerate(pages)}
+        self._by_query = {unquote(page.url): number for number, page in enumerate(pages) if "?" in page.url}
         self._by_address: dict[str, int] = {}
         self._anchors: dict[str, dict[str, str]] = {}
         origin = "/".join(source.base_url.split("/")[:_ORIGIN_SEGMENTS])
@@ -77,6 +78,7 @@ class Crosslinks:
 
     def _target(self, page: Page, url: str) -> Page | None:
         number = self._by_ref[url] if url in self._by_ref else self._by_address.get(_address(url))
+        number = self._by_query.get(unquote(url), number)
         if number is None:
             # A twin's relative links may be written for the page's own URL, which ends in a slash and so lies deeper.
             own, other = page.url.split("/")[:-1], url.split("/")

@@ -7,18 +7,11 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 
-from anydocs.ingest.git_listing import repository_around
 from anydocs.ingest.outcomes import Notice
 from anydocs.ingest.tree import DiskTree, is_hidden
 from anydocs.ingest.tree_pages import Folder
 
 _MOST_LINKED_FOLDERS = 100  # each may repeat much of the tree
-
-
-def top_of_tree(root: Path) -> Path:
-    """The repository around a folder, else the folder itself. One that holds the user's home is no project."""
-    top = repository_around(root)
-    return root if top is None or Path.home().resolve().is_relative_to(top) else top
 
 
 def paths_below(root: Path, unread: list[Notice]) -> set[Path]:

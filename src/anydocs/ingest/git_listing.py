@@ -42,6 +42,12 @@ def repository_around(folder: Path) -> Path | None:
     return next(filter(is_repository, (folder, *folder.parents)), None)
 
 
+def top_of_tree(root: Path) -> Path:
+    """The repository around a folder, else the folder itself. One that holds the user's home is no project."""
+    top = repository_around(root)
+    return root if top is None or Path.home().resolve().is_relative_to(top) else top
+
+
 def list_unignored(folder: Path, environ: Mapping[str, str]) -> GitListing:
     """Raises IngestError if git cannot tell."""
     if top := repository_around(folder):

@@ -1,6 +1,7 @@
 """The pages that a source's llms.txt files and sitemaps name, through any nested indexes."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -12,7 +13,7 @@ from anydocs.ingest.exports import is_export
 from anydocs.ingest.http import Fetcher
 from anydocs.ingest.llms_txt import Link, read_links, read_title
 from anydocs.ingest.locations import Location, locate
-from anydocs.ingest.outcomes import Notice
+from anydocs.ingest.outcomes import Notice, counted
 from anydocs.ingest.sitemap import is_sitemap, read_sitemap
 from anydocs.text.editions.names import is_locale
 
@@ -46,6 +47,7 @@ def list_pages(source: Source, fetcher: Fetcher) -> Listing:
     links: list[Link] = []
     queue = [(url, 0) for url in source.entry]
     seen = set(source.entry)
+    unfollowed: set[str] = set()
     for url, depth in queue:
         try:
             found, children = _read(url, fetcher, listing)
@@ -59,6 +61,8 @@ def list_pages(source: Source, fetcher: Fetcher) -> Listing:
         if depth == 0 and not (inside or children):
             cause = f"none of its {len(found)} links is a page below {source.base_url} that the globs admit"
             listing.notices.append(Notice(f"{url} adds nothing: {cause if found else 'it has no links'}"))
+        elif outside := sorted({link.url for link in found} - {link.url for link in inside}):
+            unfollowed.update(url for url in outside if not source.excludes(url) and not source.include)
         links += inside
         limits.check_page_count(len(links) // _MOST_LINKS_A_PAGE)
         for child in children:
@@ -69,6 +73,7 @@ def list_pages(source: Source, fetcher: Fetcher) -> Listing:
                     raise IngestError(
                         f"its indexes nest more than {limits.NESTING} deep or number over {limits.LISTINGS}"
                     )
+    listing.notices += counted("listed links not followed, as they lead to files or out of the source", unfollowed)
     listing.pages = _distinct(source, links)
     limits.check_page_count(len(listing.pages))
     return listing
@@ -118,12 +123,18 @@ def _belongs(source: Source, index: str, parent: str) -> bool:
 def _distinct(source: Source, links: list[Link]) -> list[ListedPage]:
     twins = [link.url for link in links if link.url.endswith(".md")]
     index_twins = sum(url.endswith("/index.md") for url in twins) * 2 > len(twins)
+    located = [(found, link) for link in links if (found := locate(source, link.url, index_twins=index_twins))]
+    queries = Counter(key for key, _ in {(location.key, location.query) for location, _ in located})
     pages: dict[str, ListedPage] = {}
-    for link in links:
-        if location := locate(source, link.url, index_twins=index_twins):
+    for location, link in sorted(located, key=lambda pair: queries[pair[0].key] > 1 and bool(pair[0].query)):
+        if queries[location.key] > 1 and location.query:
+            pages.setdefault(location.by_query().path, ListedPage(location.by_query(), link))
+        else:
             known = pages.setdefault(location.key, ListedPage(location, link))
             if location.is_twin and not known.location.is_twin:
                 pages[location.key] = ListedPage(location, known.link if known.link.title else link)
             elif location.is_twin and location.path != known.location.path and not index_twins:
                 pages.setdefault(f"{location.path}/", ListedPage(location, link))  # a.md and a/index.md are two files
+            elif location.path != known.location.path and not (location.is_twin or known.location.is_twin):
+                pages.setdefault(f"{location.path}/", ListedPage(location, link))  # a.html and a/ may be two pages
     return list(pages.values())

@@ -1,5 +1,6 @@
 """What reading one listed page can come to."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from anydocs.errors import IngestError
@@ -8,6 +9,7 @@ from anydocs.text.editions.declared import Declared
 from anydocs.text.page import NO_VALIDATORS, Validators
 
 _REASON_CHARS = 200
+_NAMES_SHOWN = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +87,15 @@ class VersionSettings:
     """All that the source's generator says of versions. Without this outcome, what the last build found stands."""
 
     declared: tuple[Declared, ...]
+
+
+def counted(what: str, names: Collection[str]) -> list[Notice]:
+    """One line for all of a kind, with the first few by name; none if there are none."""
+    if not names:
+        return []
+    shown = [name[:_REASON_CHARS] for name in sorted(names)[:_NAMES_SHOWN]]
+    more = ", ..." if len(names) > _NAMES_SHOWN else ""
+    return [Notice(f"{what}: {len(names):,} ({', '.join(shown)}{more})")]
 
 
 Outcome = VersionSettings | RawPage | Listed | Unchanged | Gone | Failed | Notice

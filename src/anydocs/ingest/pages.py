@@ -20,12 +20,15 @@ from anydocs.ingest.locations import Location, locate, twins
 from anydocs.ingest.outcomes import Failed, Gone, RawPage, StandIn, Unchanged
 from anydocs.net.url_secrets import redacted, without_secrets
 from anydocs.text.blocks import Block, Kind, to_markdown
+from anydocs.text.links import page_key, plain
 from anydocs.text.page import NO_VALIDATORS, Validators
 
 PageOutcome = RawPage | Unchanged | Gone | Failed
 _TEXT_TYPES = ("text/markdown", "text/x-markdown", "text/mdx", "text/plain", "text/html", "application/xhtml+xml", "")
 _LOGIN = re.compile(r"""type=["']?password|<title>\s*+(?:log|sign)[ -]?(?:in|on)\b""", re.I)
 _MAX_ERROR_PAGE_CHARS = 1000
+_TOOL_NAME = re.compile(r"(?:^|/)(?:search|print)\.html$")
+_TOOL_SIGN = re.compile(r"""content=["']noindex|searchtools\.js|id=["'][\w-]{0,20}search-results|window\.print\b""")
 MAX_REFRESHES = 3  # redirects by a meta tag in a row, as from the root to `latest` to a version
 _MISSING_PAGE = "anydocs-checks-for-a-missing-page"
 
@@ -52,6 +55,26 @@ def follow_refreshes(fetched: Fetched, fetcher: Fetcher) -> Fetched:
 
 def asks_to_log_in(url: str, fetched: Fetched) -> bool:
     return fetched.url != url and fetched.is_html and bool(_LOGIN.search(fetched.text))
+
+
+def _is_web_page(fetched: Fetched) -> bool:
+    return fetched.is_html or "markdown" in fetched.media_type
+
+
+class Repeats:
+    """Tells another spelling of a page's address from another page, by what each gave."""
+
+    def __init__(self) -> None:
+        self._seen: set[tuple[str, int]] = set()
+
+    def is_repeat(self, outcome: PageOutcome) -> bool:
+        if not isinstance(outcome, RawPage):
+            return False
+        # Without links, whose targets may carry the spelling along.
+        mark = page_key(outcome.url), hash(plain(to_markdown(outcome.document.blocks)))
+        is_known = mark in self._seen
+        self._seen.add(mark)
+        return is_known
 
 
 def _text_page(fetched: Fetched) -> WebPage:
@@ -110,10 +133,16 @@ class PageReader:
         end = locate(self._source, fetched.url) if fetched.url != url else location
         if end is None:
             return Gone(location.path, f"it redirects out of the source, to {fetched.url.partition('?')[0]}"), []
+        if location.is_by_query and not end.is_by_query:
+            end = end.by_query()
         if fetched.status == 304 and validators != NO_VALIDATORS:
             return Unchanged(location.path), []
         if fetched.status != 200:
             return Failed(location.path, f"HTTP {fetched.status}"), []
+        if location.is_named_like_a_file and url == location.listed and not _is_web_page(fetched):
+            return Gone(location.path, "it is a file, not a page"), []
+        if _TOOL_NAME.search(location.path) and _TOOL_SIGN.search(fetched.text):
+            return Gone(location.path, "it is the site's search form or print view"), []
         page = web_page(fetched)
         if page.redirect and refreshes < MAX_REFRESHES and (target := locate(self._source, page.redirect)):
             outcome, links = self._read(target.listed, target, link, accept, refreshes + 1)

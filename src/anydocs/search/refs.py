@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from urllib.parse import unquote
 
 from anydocs.catalog.ref import Address, Ref
 from anydocs.errors import RequestError
@@ -38,7 +39,9 @@ def find_page(address: Address, indexes: Sequence[Index]) -> tuple[Index, PageRo
     """Raises RequestError, with the candidates or the nearest pages."""
     for index in indexes:
         path = _path_in(index, address)
-        if path and (page := index.page_at(path)):
+        if "?" in path and (page := index.page_with_url(address.page)):
+            return index, page
+        if path and (page := _page_at(index, path)):
             return index, page
     if not address.page:
         raise RequestError("The path names no page. Give a ref, such as source/path#anchor.")
@@ -47,7 +50,7 @@ def find_page(address: Address, indexes: Sequence[Index]) -> tuple[Index, PageRo
     key = page_key(tail)
     found: list[tuple[Index, int]] = []
     for index in indexes:
-        if page := index.page_at(tail) or index.page_with_url(address.page):
+        if page := _page_at(index, tail) or index.page_with_url(address.page):
             found.append((index, page.id))
             continue
         if names_source:
@@ -94,6 +97,13 @@ def nearest(name: str, choices: Sequence[str]) -> list[str]:
         name[:_COMPARED_CHARS], choices, scorer=fuzz.WRatio, processor=utils.default_process, limit=_NEAREST_SHOWN
     )
     return [choice for choice, _, _ in found]
+
+
+def _page_at(index: Index, escaped: str) -> PageRow | None:
+    """The page whose ref is written just so, else one that is spelled much like it."""
+    path = unquote(escaped)
+    page = index.page_at(path)
+    return page if page and page.path == path else index.page_at(escaped)
 
 
 def _path_in(index: Index, address: Address) -> str:

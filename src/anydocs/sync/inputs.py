@@ -3,18 +3,25 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from anydocs.catalog.key import short_hash
 from anydocs.catalog.spec import Source
+from anydocs.catalog.strategies import FolderSource
+from anydocs.errors import AnydocsError
+from anydocs.index.connections import Database
 from anydocs.index.summary import indexer_id
 from anydocs.ingest.formats import DATA_SUFFIXES, SUFFIXES
+from anydocs.ingest.git_listing import top_of_tree
+from anydocs.ingest.reading import Reading
 from anydocs.sync.plan import Reach
 
 _LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|::1")
 _IGNORE_FILES = (".gitignore", ".git/info/exclude")  # their rules reach into the folders below
+_INDEXES_REMEMBERED = 256
 _WATCHED_NAMES = (*SUFFIXES, *DATA_SUFFIXES, ".gitignore")
 
 
@@ -24,19 +31,32 @@ def reach_of(spec: Source) -> Reach:
     return Reach.LOOPBACK if all(map(_is_on_this_machine, spec.addresses)) else Reach.NETWORK
 
 
-def fingerprint_of(spec: Source) -> str:
-    """It changes with the spec, the indexer, and each document of a source that is on disk."""
-    return spec_print(spec) + stamps_print(spec)
+def fingerprint_of(spec: Source, index_file: Path | None = None) -> str:
+    """It changes with the spec, the indexer, each document of a source on disk, and what its last index included."""
+    return spec_print(spec) + stamps_print(spec, index_file)
 
 
 def spec_print(spec: Source) -> str:
     return short_hash(indexer_id() + spec.model_dump_json())
 
 
-def stamps_print(spec: Source) -> str:
+def stamps_print(spec: Source, index_file: Path | None = None) -> str:
     if reach_of(spec) is not Reach.FILES:
         return ""
-    return short_hash(repr(sorted(stamp for path in spec.watched_paths for stamp in _stamps(path))))
+    stamps = {stamp for path in spec.watched_paths for stamp in _stamps(path)}
+    if index_file and isinstance(spec, FolderSource):
+        with suppress(AnydocsError, OSError, ValueError):  # the build says what is wrong with the index or the folders
+            if names := _consulted(index_file):
+                top = top_of_tree(Path(os.path.commonpath([path.resolve() for path in spec.watched_paths])))
+                stamps.update(stamp for name in names for stamp in _stamp(f"{top}/{name}"))
+    return short_hash(repr(sorted(stamps)))
+
+
+@lru_cache(_INDEXES_REMEMBERED)  # an index file never changes
+def _consulted(index_file: Path) -> frozenset[str]:
+    with closing(Database(index_file)) as database:
+        rows = database.rows("select distinct last_modified from pages")
+    return frozenset(name for (stored,) in rows for name in Reading.parse(stored).consulted)
 
 
 def _is_on_this_machine(address: str) -> bool:

@@ -27,7 +27,8 @@ _DOCS_SUFFIX = re.compile(r"\W*\b(?:(?:developer |official )?documentation|docs)
 _TITLE_CHARS = 100
 _ID_CHARS = 32
 _GENERIC_NAMES = frozenset(
-    "docs doc documentation www developer developers en latest stable api guide manual learn index".split()
+    """docs doc documentation www developer developers en latest stable api guide manual learn index
+    src source sources content pages site website public build _build html modules""".split()
 )
 
 
@@ -46,9 +47,7 @@ def detect(where: str, given: Mapping[str, Any], settings: Settings) -> tuple[di
     elif local.is_dir():
         is_bare = (local / "HEAD").is_file() and (local / "objects").is_dir()
         keys = {"strategy": "git" if is_bare or "ref" in given else "folder", "entry": str(local.resolve())}
-        keys["title"] = (
-            "" if local.resolve().name.lower() in _GENERIC_NAMES else local.resolve().name.removesuffix(".git")
-        )
+        keys["title"] = _project_name(local.resolve())
     elif local.is_file():
         with closing(Fetcher()) as fetcher:
             if not _is_feed(feed_text(str(local), fetcher)):
@@ -63,6 +62,16 @@ def detect(where: str, given: Mapping[str, Any], settings: Settings) -> tuple[di
     address = where if ":" in where else local.resolve().as_posix()
     source_id = _id_from(title) or _id_from(_name_in(address)) or "docs"
     return keys | {"id": source_id, "title": title} | dict(given), list(map(redacted, remarks))
+
+
+def _project_name(folder: Path) -> str:
+    """Of the nearest folder whose name says more than `src` or `docs`, short of the user's home."""
+    for above in (folder, *folder.parents):
+        if above != folder and above == Path.home().resolve():
+            break
+        if above.name.lower() not in _GENERIC_NAMES:
+            return above.name.removesuffix(".git")
+    return ""
 
 
 def _site(url: str, given: Mapping[str, Any], settings: Settings, remarks: list[str]) -> dict[str, Any]:

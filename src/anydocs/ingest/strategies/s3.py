@@ -8,8 +8,9 @@ from anydocs.catalog.strategies import BucketSource
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
 from anydocs.ingest.addresses import AddressGuard
-from anydocs.ingest.documents import documents
+from anydocs.ingest.formats import SUFFIXES
 from anydocs.ingest.outcomes import Outcome
+from anydocs.ingest.page_files import is_admitted
 from anydocs.ingest.strategies import Job
 from anydocs.ingest.tree import DeletedError, Tree, is_hidden
 from anydocs.ingest.tree_pages import Folder, read_tree
@@ -48,7 +49,7 @@ def _read_prefix(job: Job[BucketSource], client: "S3Client", bucket: str, prefix
     for listing in client.get_paginator("list_objects_v2").paginate(Bucket=bucket, Prefix=prefix):
         listed = {item["Key"].removeprefix(prefix): item["ETag"] for item in listing.get("Contents", ())}
         etags |= {name: etag for name, etag in listed.items() if not is_hidden(name)}
-        pages += len(documents(job.source, listed))
+        pages += sum(name.lower().endswith(SUFFIXES) and is_admitted(job.source, name) for name in listed)
         limits.check_page_count(pages)
     tree = _BucketTree(client, bucket, prefix, etags)
     folder = Folder(tree, "", etags.keys(), own_url=lambda name: f"s3://{bucket}/{prefix}{name}", is_remote=True)

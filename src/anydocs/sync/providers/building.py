@@ -68,7 +68,7 @@ class BuildingProvider(Provider):
             fingerprint = current.fingerprint
             if current.entry != job.last:
                 spec = self.spec(job.spec.id)
-                fingerprint = fingerprint_of(spec)
+                fingerprint = fingerprint_of(spec, self.store.file_of(current.entry))
                 again = replace(job, spec=spec, last=report.entry, fetch=True)
                 report = task.worker.run("source.build_index", again, task.watcher)
             if report.entry and not report.error:
@@ -81,7 +81,7 @@ class BuildingProvider(Provider):
             spec = self.spec(source.id)
         except ConfigError:  # a slip in the YAML does not take away the index that it last gave
             return Need(key=source.key, convertible=True) if convertible else None
-        fingerprint, reach, pointer = fingerprint_of(spec), reach_of(spec), source.pointer
+        fingerprint, reach, pointer = fingerprint_of(spec, source.file), reach_of(spec), source.pointer
         return Need(
             key=source.key,
             reach=reach,
