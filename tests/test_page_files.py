@@ -8,6 +8,8 @@ import pytest
 from support.product import cli, cli_json, write_files
 from support.site import Response
 
+from anydocs.catalog.ref import Ref
+
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it needs links, or names that Windows refuses")
 
 
@@ -96,7 +98,8 @@ def test_every_ref_reads_back_whatever_the_file_is_called(tmp_path):
     found = pages().values()
     assert len(found) == sum(file.is_file() for file in tmp_path.rglob("*"))
     for page in found:
-        assert cli_json("read", page["ref"])["page"]["title"] == page["title"], page["ref"]
+        ref = str(Ref("d", page["path"]))
+        assert f"# {page['title']}\n" in cli("read", ref).output, ref
 
 
 @pytest.mark.parametrize("folder", ["src", "docs", "docs/source", "website/content/en"])
