@@ -17,6 +17,7 @@ _HEADING = re.compile(
     )(?:\n++\[Section[ ]titled[ ][^\n]*\]\(\#(?P<given>[^\s)]++)\))?""",
     re.M | re.X,
 )
+_SIGNS = ("#", "<h", "<Update", "\n===", "\n---")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,9 @@ class Heading:
 
 
 def split_at_headings(prose: str) -> Iterator[Heading | str]:
+    if not any(sign in prose for sign in _SIGNS):  # most stretches have none, and this is quicker than the pattern
+        yield prose
+        return
     start = 0
     for found in _HEADING.finditer(prose):
         yield prose[start : found.start()] + (found["aliases"] or "")

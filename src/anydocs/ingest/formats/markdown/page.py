@@ -12,6 +12,8 @@ from anydocs.ingest.formats.markdown.scanner import Code, Directive, Export, Pro
 from anydocs.ingest.formats.markdown.tables import exported_table
 from anydocs.ingest.includes.includer import Includer
 
+_WITH_PROSE = (Prose, Directive)
+
 
 class PageWriter:
     def __init__(self, file: RawFile, body: str, includer: Includer, *, mdx: bool) -> None:
@@ -24,18 +26,18 @@ class PageWriter:
 
     def write(self, markdown: str) -> None:
         pieces = list(split_pieces(markdown, mdx=self._mdx))
-        texts = [piece.text for piece in pieces if isinstance(piece, Prose | Directive)]
+        texts = [piece.text for piece in pieces if isinstance(piece, _WITH_PROSE)]
         self._references.update(link_references(texts))
         for piece in pieces:
             match piece:
+                case Prose():
+                    self._write_prose(without_banners(without_definitions(piece.text, self._references)))
                 case Code():
                     self.builder.add_code(piece._replace(text=as_shown(piece.text)) if "{{" in piece.text else piece)
                 case Directive():
                     self.myst.write(piece)
                 case Export():
                     self.builder.add_prose(exported_table(piece.text))
-                case Prose():
-                    self._write_prose(without_banners(without_definitions(piece.text, self._references)))
 
     def _write_prose(self, prose: str) -> None:
         for part in split_at_headings(self.myst.with_labels(prose)):

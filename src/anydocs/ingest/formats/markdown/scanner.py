@@ -7,6 +7,7 @@ import html
 import re
 import textwrap
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from anydocs.ingest.formats.markdown.hugo import SHORTCODE, shortcode_of
@@ -146,7 +147,7 @@ def split_pieces(text: str, *, mdx: bool) -> Iterator[Piece]:
 def _special(lines: list[str], start: int, unclosed: set[str], *, mdx: bool) -> tuple[Piece | None, int] | None:
     """The block that is not prose and opens at `start` (None if it is to be dropped), and the line after it."""
     line = lines[start]
-    if fence := _FENCE.match(line) or _COLON_FENCE.match(line):
+    if fence := _FENCE.match(line) or (":::" in line and _COLON_FENCE.match(line)):
         return _fenced(lines, start, fence)
     if "{{" in line and (code := _shortcode_code(lines, start, unclosed)):
         return code
@@ -223,6 +224,7 @@ def _shortcode_code(lines: list[str], start: int, unclosed: set[str]) -> tuple[C
     return None
 
 
+@lru_cache
 def _language_and_title(info: str) -> tuple[str, str]:
     named = _LANGUAGE.match(info)
     language = named[1].lower() if named else ""
