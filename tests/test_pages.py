@@ -265,7 +265,7 @@ def test_an_edit_reads_one_file_of_a_folder_again(tmp_path):
     settings = Settings.from_environ(os.environ)
     known = {page.path: page.validators for page in ingest(source, {}, settings) if isinstance(page, RawPage)}
     write_files(tmp_path, {"b.md": "# b.md\n\nNext."})
-    _, first, second = ingest(source, known, settings)
+    *_, first, second = ingest(source, known, settings)
     assert first == Unchanged("a")
     assert second.document.blocks[-1].text == "Next."
 
