@@ -11,6 +11,7 @@ from pathlib import Path
 from anydocs.errors import ConfigError
 
 MANUAL = "anydocs"  # the id of the product's own manual
+FETCH_LEVELS = ("installed", "registry", "repository")
 OPTIONAL_TOOLS = ("answer_question", "ingest_doc", "refresh_index")
 SOURCE_ID = re.compile(r"[a-z][a-z0-9-]{0,63}")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -25,6 +26,8 @@ class Settings:
     home: Path | None = None
     model: Path | None = None
     offline: bool = False
+    project: Path | None = None
+    fetch: str = "repository"  # how far to go for a package: one of FETCH_LEVELS
     sync: str | int = "startup"  # "startup", "manual", or seconds between refreshes
     tools: tuple[str, ...] = ()
     token: str | None = field(default=None, repr=False)
@@ -48,6 +51,8 @@ class Settings:
             home=folder("HOME"),
             model=folder("MODEL"),
             offline=_offline(text("OFFLINE")),
+            project=folder("PROJECT"),
+            fetch=_fetch(text("FETCH")),
             sync=_sync(text("SYNC")),
             tools=_tools(text("TOOLS")),
             token=text("TOKEN") or None,
@@ -127,6 +132,12 @@ def _offline(value: str) -> bool:
     if value.lower() in ("", "0", "false", "no", "off"):
         return False
     raise ConfigError(f"ANYDOCS_OFFLINE is {value!r}; use 1 or 0.")
+
+
+def _fetch(value: str) -> str:
+    if value.lower() not in (*FETCH_LEVELS, ""):
+        raise ConfigError(f"ANYDOCS_FETCH is {value!r}; use installed, registry or repository.")
+    return value.lower() or FETCH_LEVELS[-1]
 
 
 def _sync(value: str) -> str | int:

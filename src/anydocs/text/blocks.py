@@ -45,6 +45,15 @@ def table_row(cells: Iterable[str], *, header: bool = False, depth: int = 0) -> 
     return Block(Kind.TABLE_HEADER if header else Kind.ROW, f"| {' | '.join(one_line_cells)} |", depth)
 
 
+def code_span(code: str) -> str:
+    """As inline Markdown, on one line."""
+    code = code.replace("\n", " ")
+    if "`" not in code:
+        return f"`{code}`"
+    ticks = "`" * (1 + max(len(run) for run in re.findall("`+", code)))
+    return f"{ticks} {code} {ticks}"
+
+
 def to_markdown(blocks: Sequence[Block]) -> str:
     return "".join(markdown_pieces(blocks))
 

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from anydocs.ingest.formats.rst.roles import code_span
-from anydocs.text.blocks import Block, Kind, table_row
+from anydocs.text.blocks import Block, Kind, code_span, table_row
 
 
 def row_with_code(cells: Sequence[Sequence[Block]], *, header: bool, depth: int) -> list[Block]:

@@ -11,8 +11,7 @@ from anydocs.ingest import limits
 from anydocs.ingest.formats import read_as
 from anydocs.ingest.formats.document import RawFile
 from anydocs.ingest.formats.openapi.data import MAX_DEPTH, TOO_DEEP, as_dict, as_list
-from anydocs.ingest.formats.rst.roles import code_span
-from anydocs.text.blocks import Block, Kind
+from anydocs.text.blocks import Block, Kind, code_span
 from anydocs.text.safe import printable
 
 _SCHEMA_REFERENCE = re.compile(r"#/(?:components/schemas|definitions)/([^/]++)")

@@ -9,11 +9,10 @@ from anydocs.ingest.formats.rst.changelog import write_change, write_release
 from anydocs.ingest.formats.rst.external import autodoc_blocks
 from anydocs.ingest.formats.rst.guess_code import is_code
 from anydocs.ingest.formats.rst.objects import is_object, sphinx_id, write_facts, write_object
-from anydocs.ingest.formats.rst.roles import code_span
 from anydocs.ingest.formats.rst.tables import write_csv_table, write_list_table
 from anydocs.ingest.formats.rst.tree import CALLOUT_LABELS, CODE_LANGUAGES, VERSION_LABELS, Directive, Heading, Term
 from anydocs.text.anchors import heading_text
-from anydocs.text.blocks import Block, Kind
+from anydocs.text.blocks import Block, Kind, code_span
 from anydocs.text.links import loose_key
 
 if TYPE_CHECKING:

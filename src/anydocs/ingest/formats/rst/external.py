@@ -1,8 +1,7 @@
 """Directives whose text is in the code's docstrings."""
 
-from anydocs.ingest.formats.rst.roles import code_span
 from anydocs.ingest.formats.rst.tree import Call
-from anydocs.text.blocks import Block, Kind
+from anydocs.text.blocks import Block, Kind, code_span
 
 
 def autodoc_blocks(full_name: str, call: Call) -> list[Block]:

@@ -12,8 +12,9 @@ from docutils import nodes
 from anydocs.ingest.formats.document import RawFile
 from anydocs.ingest.formats.rst.includes import source_folder
 from anydocs.ingest.formats.rst.parser import Parsed, new_document
-from anydocs.ingest.formats.rst.roles import code_span, role_markdown, split_reference, unescaped
+from anydocs.ingest.formats.rst.roles import role_markdown, split_reference, unescaped
 from anydocs.ingest.formats.rst.tree import Call, Heading
+from anydocs.text.blocks import code_span
 from anydocs.text.links import absolute_url
 
 _MAYBE_MARKUP = re.compile(r"[`*|\\]|_(?!\w)")

@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from anydocs.ingest.formats.rst.external import autodoc_blocks
-from anydocs.ingest.formats.rst.roles import code_span
 from anydocs.ingest.formats.rst.tree import Call, Directive
 from anydocs.text.anchors import heading_text
-from anydocs.text.blocks import Block, Kind
+from anydocs.text.blocks import Block, Kind, code_span
 
 if TYPE_CHECKING:
     from anydocs.ingest.formats.rst.writer import Writer

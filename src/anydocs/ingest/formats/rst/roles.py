@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from anydocs.text.blocks import code_span
+
 _TITLED = re.compile(r"(?s)(.*\S)\s*(?<!\x00)<([^<>]+)>")  # docutils writes an escaping backslash as \x00
 _LITERAL = frozenset("code literal file samp command program kbd math regexp mimetype mailheader makevar".split())
 _PROSE = frozenset(
@@ -53,11 +55,3 @@ def _shown_name(target: str) -> str:
 
 def unescaped(text: str) -> str:
     return " ".join(re.sub(r"\x00\s?", "", text).split())
-
-
-def code_span(code: str) -> str:
-    code = code.replace("\n", " ")
-    if "`" not in code:
-        return f"`{code}`"
-    ticks = "`" * (1 + max(len(run) for run in re.findall("`+", code)))
-    return f"{ticks} {code} {ticks}"

@@ -12,12 +12,11 @@ from anydocs.ingest.formats.rst.directives import write_directive
 from anydocs.ingest.formats.rst.inline import Inline, is_label, target_names
 from anydocs.ingest.formats.rst.objects import Scope
 from anydocs.ingest.formats.rst.parser import MAX_NESTING, parse
-from anydocs.ingest.formats.rst.roles import code_span
 from anydocs.ingest.formats.rst.tables import write_table
 from anydocs.ingest.formats.rst.tree import Directive, Field, Foreign, Heading, Item, Term
 from anydocs.ingest.includes.includer import Includer
 from anydocs.text.anchors import heading_text
-from anydocs.text.blocks import Block, Kind
+from anydocs.text.blocks import Block, Kind, code_span
 
 _DEEPEST_LEVEL = 6
 _PAGE_SETTINGS = frozenset({"orphan", "tocdepth", "nosearch", "no-search", "nocomments"})
