@@ -15,7 +15,7 @@ from anydocs.ingest.formats.html.icons import text_alternative
 from anydocs.ingest.formats.html.tables import filled_rows, rows_of
 from anydocs.ingest.formats.html.tabs import Tab, take_tabs
 from anydocs.ingest.formats.html.tree import HEADINGS, Element, visible, words_of
-from anydocs.ingest.formats.html.writer import LINE_BREAK, Writer, code_span, one_line
+from anydocs.ingest.formats.html.writer import LINE_BREAK, Writer, inline_code, one_line
 from anydocs.text.blocks import Block, Kind, table_row
 from anydocs.text.links import absolute_url
 
@@ -159,7 +159,7 @@ class _Walk:
             return self._writer.close_lead
         # Headed by its dotted name, so that it can be found and cited.
         name = own_id(element)
-        self._writer.add(Block(Kind.HEADING, code_span(name), level=_SIGNATURE_LEVEL, anchor=name))
+        self._writer.add(Block(Kind.HEADING, inline_code(name), level=_SIGNATURE_LEVEL, anchor=name))
         self._writer.add(Block(Kind.CODE, words_of(element)))
         return _read_whole
 
@@ -222,7 +222,7 @@ class _Walk:
         return None if self._is_heading else self._mark(sign, lambda text: f"{sign}{text}{sign}")
 
     def _code(self, element: Element) -> Closer | None:
-        return self._listing(element) if is_listing(element) else self._mark("code", code_span)
+        return self._listing(element) if is_listing(element) else self._mark("code", inline_code)
 
     def _script(self, element: Element) -> Closer | None:
         """A power or an index. Neither an ordinal's ending nor a footnote's link is one."""

@@ -1,11 +1,10 @@
 """Collects running text and its marks, and cuts it into blocks."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from anydocs.ingest.formats.html.tree import visible
-from anydocs.text.blocks import Block, Kind
+from anydocs.text.blocks import Block, Kind, code_span
 
 LINE_BREAK = "\0"  # the parser lets none through, and it is no white space, so it outlasts the joining of lines
 
@@ -98,12 +97,8 @@ class Writer:
         return aliases
 
 
-def code_span(code: str) -> str:
-    code = code.replace(LINE_BREAK, " ")
-    if "`" not in code:
-        return f"`{code}`"
-    ticks = "`" * (max(map(len, re.findall("`+", code))) + 1)
-    return f"{ticks} {code} {ticks}"
+def inline_code(code: str) -> str:
+    return code_span(code.replace(LINE_BREAK, " "))
 
 
 def one_line(blocks: list[Block]) -> str:
@@ -111,7 +106,7 @@ def one_line(blocks: list[Block]) -> str:
     texts = []
     for block in blocks:
         if block.kind is Kind.CODE:
-            texts += [code_span(line.strip()) for line in block.text.split("\n") if line.strip()]
+            texts += [inline_code(line.strip()) for line in block.text.split("\n") if line.strip()]
         elif block.kind is Kind.CALLOUT:
             texts.append(f"**{block.label}:** {block.text}")
         else:
