@@ -38,14 +38,22 @@ def load_sources(folder: Path, *, trusted: bool = False) -> tuple[dict[str, Sour
 
 
 def load_source(file: Path, *, trusted: bool = False) -> Source:
-    """Raises ConfigError. A relative `entry` is taken from the file's own folder.
+    """Raises ConfigError."""
+    keys = read_yaml(file, trusted=trusted)
+    if not isinstance(keys, dict):
+        raise ConfigError(f"{file} must hold keys, such as `id: my-docs`.")
+    return source_from_keys({key.strip().lower(): value for key, value in keys.items()}, file)
+
+
+def read_yaml(file: Path, *, trusted: bool = False) -> Any:
+    """With every scalar as text. Raises ConfigError.
 
     A `trusted` file is read by libyaml, which is ten times as quick but has no limit on nesting.
     """
     try:
         if file.stat().st_size > MAX_YAML_BYTES:
             raise ConfigError(f"{file} is larger than {MAX_YAML_BYTES:,} bytes.")
-        keys = yaml.load(
+        return yaml.load(
             file.read_bytes(), Loader=yaml.CBaseLoader if trusted and yaml.__with_libyaml__ else _TextLoader
         )
     except (OSError, yaml.YAMLError, RecursionError) as error:
@@ -54,9 +62,11 @@ def load_source(file: Path, *, trusted: bool = False) -> Source:
         cause = " ".join(" ".join(lines).replace('in "<byte string>", ', "at ").split()).rstrip(":") + "."
         hint = " A value that starts with * needs quotes." if "alias" in cause else ""
         raise ConfigError(f"{file} cannot be read as YAML: {cause}{hint}") from error
-    if not isinstance(keys, dict):
-        raise ConfigError(f"{file} must hold keys, such as `id: my-docs`.")
-    source = make_source({key.strip().lower(): value for key, value in keys.items()}, where=str(file))
+
+
+def source_from_keys(keys: Mapping[str, Any], file: Path) -> Source:
+    """Raises ConfigError. A relative `entry` is taken from the file's own folder."""
+    source = make_source(keys, where=str(file))
     entries = [
         entry if ":" in entry else str((file.parent / Path(entry).expanduser()).resolve()) for entry in source.entry
     ]
