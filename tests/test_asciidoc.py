@@ -2,7 +2,7 @@ import random
 import re
 
 import pytest
-from support.reading import parsed
+from support.reading import page_of, parsed
 
 from anydocs.errors import IngestError
 from anydocs.ingest.formats import read_as
@@ -90,7 +90,7 @@ def test_blocks_are_not_headings_and_anchors_hold():
         ("xref:b.adoc#c[`C`] <<b#c,D>> `<<e,F>>`", "[`C`](b#c) [D](b#c) [`F`](#e)"),
         ("== Set up\n\n<<Set up>>", "## Set up\n\n[Set up](#_set_up)"),
         ("kbd:[Esc] menu:File[Save] image:step_1.png[]footnote:[Or not.]", "`Esc` File > Save step 1 (Or not.)"),
-        ("javadoc:a.B[] and\n\nchart::sales.csv[bar]", "javadoc:a.B[] and\n\nchart::sales.csv[bar]"),
+        ("ticket:a.B[] and\n\nchart::sales.csv[bar]", "ticket:a.B[] and\n\nchart::sales.csv[bar]"),
         ("|===\n|A |B\n\n|1\n|2 \\| 3\n|===", "| A | B |\n|-|-|\n| 1 | 2 \\| 3 |"),
         ("[cols=2]\n|===\n.2+|a\n|b\n|c\n2+|d\n|===", "| a | b |\n| a | c |\n| d |  |"),
         ('[cols="1,2a"]\n|===\n|a\n|* b\n\n----\nc\n----\n|===', "| a | - b `c` |"),
@@ -167,3 +167,26 @@ def test_no_word_is_lost_and_no_heading_is_made_up(seed):
         assert set(re.findall(r"word\d+x", to_markdown(blocks))) == set(re.findall(r"word\d+x", text)), text
         assert "\0" not in to_markdown(blocks), text
         assert all(f"== {block.text}" in text for block in blocks if block.kind is Kind.HEADING), text
+
+
+def test_angle_brackets_in_a_heading_are_text():
+    page = page_of(read("= The <beans> file\n\n== <http>\n\nOne.\n\n== Children of <http> and `<a>`\n\nTwo."))
+    assert [section.heading for section in page.sections] == [
+        "The <beans> file",
+        "<http>",
+        "Children of <http> and <a>",
+    ]
+    assert "\n## <http>\n" in page.text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("javadoc:a.Pool[]", "`a.Pool`"),
+        ("`javadoc:a.Pool#size()[]`", "`a.Pool#size()`"),
+        ("javadoc:a.Pooled[format=annotation]", "`a.Pooled`"),
+        ("javadoc:a.Pool[the pool]", "the pool"),
+    ],
+)
+def test_a_javadoc_link_shows_its_label_or_its_name(text, expected):
+    assert shown(f"See {text}.") == f"See {expected}."

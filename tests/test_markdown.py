@@ -28,6 +28,8 @@ def outline(text, format_name="markdown"):
         "> [!WARNING]\n> Careful.\n>\n> More.",
         "!!! warning\n\n    Careful.\n\n    More.",
         '??? warning "Careful."\n    More.',
+        "/// warning\n\nCareful.\n\nMore.\n\n///",
+        "//// warning | Careful.\nMore.\n////",
         ":::warning\nCareful.\n\nMore.\n:::",
         "::: warning Careful.\nMore.\n:::",
         ":::warning[Careful.]\nMore.\n:::",
@@ -201,3 +203,22 @@ def test_no_word_is_lost_or_moved(format_name, parts):
     numbers = count()
     text = re.sub("WORD", lambda _: f"w{next(numbers)}x", "\n\n".join(["# Title", *parts]))
     assert re.findall(r"w\d+x", parsed(text, format_name).text.lower()) == re.findall(r"w\d+x", text)
+
+
+def test_tabs_between_slashes_are_one_set():
+    text = "//// tab | Old\n\n/// tip\n\nOne.\n\n///\n\n////\n\n//// tab | New\n\nTwo.\n\n////\n\nAfter."
+    assert outline(text) == ["tab Old", "callout Tip One.", "tab New", "paragraph Two.", "tabs end", "paragraph After."]
+
+
+@pytest.mark.parametrize("text", ["/// Adds one to a number.", "///", "/// caption"])
+def test_slashes_that_open_nothing_known_stay(text):
+    assert outline(text) == [f"paragraph {text}"]
+
+
+@pytest.mark.parametrize(
+    ("info", "label"),
+    [("rust,ignore,does_not_compile", "does_not_compile"), ("rust, should_panic", "should_panic"), ("rust,no_run", "")],
+)
+def test_an_example_that_is_meant_to_fail_says_so(info, label):
+    [code] = read_as("markdown", RawFile(f"```{info}\nrun();\n```")).blocks
+    assert (code.language, code.label) == ("rust", label)

@@ -102,7 +102,7 @@ def test_every_ref_reads_back_whatever_the_file_is_called(tmp_path):
         assert f"# {page['title']}\n" in cli("read", ref).output, ref
 
 
-@pytest.mark.parametrize("folder", ["src", "docs", "docs/source", "website/content/en"])
+@pytest.mark.parametrize("folder", ["src", "docs", "docs/source", "website/content/en", "packages/docs/content"])
 def test_a_source_is_named_after_its_project(tmp_path, folder):
     write_files(tmp_path / "kettle" / folder, {"index.md": "# Welcome\n\nText."})
     lines = cli("add", tmp_path / "kettle" / folder, "--print").output.splitlines()

@@ -28,7 +28,7 @@ _TITLE_CHARS = 100
 _ID_CHARS = 32
 _GENERIC_NAMES = frozenset(
     """docs doc documentation www developer developers en latest stable api guide manual learn index
-    src source sources content pages site website public build _build html modules""".split()
+    src source sources content pages site website public build _build html modules packages apps""".split()
 )
 
 

@@ -24,14 +24,15 @@ _MARKUP = re.compile(
     r"|(?P<escape>\\)?(?:"
     r"<<(?P<reference>[\w#/.:{][^,<>]{0,300}+)(?:,(?P<reference_label>.{0,1000}?))?>>"
     rf"|{ANCHOR}"
-    r"|(?P<macro>xref|link|mailto|image|anchor|footnote|kbd|btn|menu|https?(?=://)):(?P<target>[^\s\[]{0,1000}+)"
+    r"|(?P<macro>xref|link|mailto|image|anchor|footnote|kbd|btn|menu|javadoc|https?(?=://)):"
+    r"(?P<target>[^\s\[]{0,1000}+)"
     rf"{_LABEL})"
     r"|(?<![\w*\\])\*(?P<bold>[^\s*](?:[^*`]{0,300}[^\s*])?)\*(?![\w*])"
     r"|(?<![\w\]])\[\.[\w.-]{1,100}+\](?P<marks>##?)(?P<styled>[^#]{1,300}+)(?P=marks)",
     re.S,
 )
 _ANTORA_PAGE = re.compile(r"(?P<module>(?:.*/)?modules/[^/]+/|(?:[^/]+/)?)(?:pages|partials)/")
-_LINK_OPTIONS = re.compile(r"(?:^|,)\s?(?:window|role|title|opts|id|xrefstyle)=")
+_LINK_OPTIONS = re.compile(r"(?:^|,)\s?(?:window|role|title|opts|id|xrefstyle|format)=")
 
 
 class Inline:
@@ -73,6 +74,8 @@ class Inline:
     def _code(self, code: str) -> str:
         """Markdown has no link inside code, so a link that fills the span is turned inside out."""
         inner = _MARKUP.fullmatch(code)
+        if inner and inner["macro"] == "javadoc":
+            return f"`{self._markup(inner).strip('`')}`"
         if inner and (inner["reference_label"] or (inner["macro"] in ("xref", "link") and inner["label"])):
             return re.sub(r"^\[(.*)\]\(", r"[`\1`](", self._markup(inner))
         return f"`{code}`"
@@ -90,6 +93,8 @@ class Inline:
                 return f" ({self._converted(label)})" if label else ""
             case "kbd" | "btn":
                 return f"`{label}`"
+            case "javadoc":
+                return self._converted(_link_label(label)) or f"`{target}`"
             case "menu":
                 return f"{target} > {label}" if label else target
             case _:
@@ -118,6 +123,14 @@ class Inline:
         text = " ".join(self._converted(label).split())
         url = absolute_url(target, "")
         return f"[{text}]({url})" if url else text
+
+
+def with_tags_as_text(markdown: str) -> str:
+    """In AsciiDoc `<http>` is text, but Markdown would take it for a tag. Empty if there is nothing to escape."""
+    if "\0" in markdown:  # it holds a reference that is labelled later
+        return ""
+    escaped = re.sub(r"`[^`]*+`|<", lambda found: "\\<" if found[0] == "<" else found[0], markdown)
+    return "" if escaped == markdown else escaped
 
 
 def image_text(target: str, options: str) -> str:

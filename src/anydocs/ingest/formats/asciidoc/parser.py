@@ -9,7 +9,7 @@ from anydocs.ingest.formats.asciidoc.attributes import ENTRY, AttributeList, Att
 from anydocs.ingest.formats.asciidoc.directives import underlined_level
 from anydocs.ingest.formats.asciidoc.ids import Ids, with_references_labelled
 from anydocs.ingest.formats.asciidoc.includes import code_in_each_language, indented
-from anydocs.ingest.formats.asciidoc.inline import ANCHOR, Inline, image_text
+from anydocs.ingest.formats.asciidoc.inline import ANCHOR, Inline, image_text, with_tags_as_text
 from anydocs.ingest.formats.asciidoc.lists import Item, OpenLists, list_item
 from anydocs.ingest.formats.asciidoc.tables import Cell, is_comment, read_table
 from anydocs.ingest.formats.cells import row_with_code
@@ -174,7 +174,8 @@ class Parser:
         self._inline.anchors = [name for name in (*ids, *self._inline.anchors) if name and name != ids[-1]]
         if body.metadata.style not in ("discrete", "float"):
             self._section_id = ids[-1]
-        self._add(Block(Kind.HEADING, text, level=min(level, _DEEPEST_HEADING), anchor=ids[-1]))
+        written = with_tags_as_text(text)
+        self._add(Block(Kind.HEADING, text, label=written, level=min(level, _DEEPEST_HEADING), anchor=ids[-1]))
         return True
 
     def _read_item(self, item: Item, body: _Body) -> None:

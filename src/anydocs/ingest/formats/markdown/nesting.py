@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
 
+from anydocs.ingest.formats.markdown.admonitions import admonition, slash_block
 from anydocs.ingest.formats.markdown.components import CALLOUT_KINDS, callout
 from anydocs.ingest.formats.markdown.headings import Heading
 from anydocs.ingest.formats.markdown.marks import ALIAS, BREAK, Mark, Marks
@@ -17,7 +18,6 @@ _ITEM = re.compile(r"([-*+]|\d{1,9}[.)])(?:[ \t]++(.*+)|$)")
 _RULE = re.compile(r"([-*_])(?: ?\1){2,}+")
 _TABLE_RULE = re.compile(r"(?=.*\|)\|?(?: *+:?-++:? *+\|)*+(?: *+:?-++:? *+)?(?<=..)")
 _ALERT = re.compile(r"> *+\[!(\w++)\][+-]? *+(.*+)")
-_ADMONITION = re.compile(r"""(?:!!!|\?\?\?\+?) *+([\w-]++)(?: inline(?: end)?)?(?: ++"(.*)"| ++(.++))?""")
 _CONTENT_TAB = re.compile(r'===[+!]* +"(.*)"')
 _COLONS = re.compile(r":{3,}+ *+(\{?[\w-]++\}?)(?![.:])(.*+)")
 _DEFINITION = re.compile(r":[ \t]++(.++)")
@@ -41,6 +41,7 @@ class _Container:
     indent: int = 0  # of the line that opened it
     name: str = ""
     is_deeper: bool = True
+    is_tab: bool = False
 
 
 class BlockBuilder:
@@ -179,11 +180,13 @@ class BlockBuilder:
             self._add_mark(mark, indent)
         elif line.startswith(":::"):
             return self._add_colons(line, indent)
+        elif line.startswith("///"):
+            return self._add_slashes(line, indent)
         elif definition := _DEFINITION.fullmatch(line):
             return self._add_definition(definition[1], indent)
         elif tab := _CONTENT_TAB.fullmatch(line):
             self._add_content_tab(tab[1], indent)
-        elif block := _admonition(line):
+        elif block := admonition(line):
             self._leave_to(indent, is_quoted=is_quoted)
             self._start_holder(block, _Container(_Ending.DEDENT, indent))
         else:
@@ -251,6 +254,25 @@ class BlockBuilder:
         is_wrapper = opener[1] == "code-group"
         self._enter(_Container(_Ending.CLOSER, name=":::" if is_wrapper else ":::unknown", is_deeper=False))
         return is_wrapper
+
+    def _add_slashes(self, line: str, indent: int) -> bool:
+        """PyMdown's blocks, each closed by as many slashes as opened it. One that is not known stays."""
+        slashes = line.removesuffix(line.lstrip("/"))
+        if line == slashes:
+            closed = next((container for container in reversed(self._containers) if container.name == line), None)
+            self._close(line)
+            if closed and closed.is_tab:
+                self.end_tabs()
+            return closed is not None
+        block = slash_block(line)
+        if block is None:
+            return False
+        self._leave_to(indent, is_quoted=False)
+        is_tab = block.kind is Kind.TAB
+        if is_tab and self._open is None and self._blocks and self._blocks[-1].kind is Kind.TABS_END:
+            self._blocks.pop()  # the set goes on
+        self._start_holder(block, _Container(_Ending.CLOSER, name=slashes, is_deeper=not is_tab, is_tab=is_tab))
+        return True
 
     def _add_definition(self, text: str, indent: int) -> bool:
         """A line that starts with a colon defines the one line before it, or that line's term once more."""
@@ -363,17 +385,6 @@ class BlockBuilder:
 @lru_cache
 def _empty_item(bullet: str) -> Block:
     return Block(Kind.ITEM, label=bullet)
-
-
-def _admonition(line: str) -> Block | None:
-    """MkDocs' `!!! note "Title"`. A sentence that opens with `!!!` is not one."""
-    found = _ADMONITION.fullmatch(line)
-    if not found:
-        return None
-    is_known = found[1].lower() in CALLOUT_KINDS
-    if not is_known and (found[3] or not found[1].islower()):
-        return None
-    return callout(found[1], found[2] or found[3] or "")
 
 
 def _with_outer_pipes(row: str) -> str:

@@ -23,6 +23,7 @@ _LANGUAGE = re.compile(r"\{?\.?([\w+#-]{0,30})")
 _TITLE = re.compile(
     r"""\b(?:title|filename)=["']([^"'`]{1,80})["']|\[([^\]`]{1,80})\]|^\S+ +([^=`{]{1,80}?)(?: +\w+=|$)"""
 )
+_RUST_TOOL_FLAG = re.compile(r"ignore.*|no_run|noplay\w+|editable|mdbook-runnable|test_harness|edition\d+")
 _COMMENT_ENDS = {"<!--": "-->", "{/*": "*/}"}
 _CODE_INDENT = 4
 _SPECIAL_OPENINGS = frozenset("`~:<{ie>-*+0123456789")
@@ -228,6 +229,9 @@ def _shortcode_code(lines: list[str], start: int, unclosed: set[str]) -> tuple[C
 def _language_and_title(info: str) -> tuple[str, str]:
     named = _LANGUAGE.match(info)
     language = named[1].lower() if named else ""
+    if info.startswith("rust,"):  # an example may be marked as one that panics or does not compile
+        flags = re.findall(r"[\w-]++", info)[1:]
+        return language, ", ".join(flag for flag in flags if not _RUST_TOOL_FLAG.fullmatch(flag))
     titled = _TITLE.search(info)
     title = (titled[1] or titled[2] or titled[3]) if titled else ""
     return language, "" if title.lower() == language else title
