@@ -17,13 +17,14 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session", autouse=True)
 def _no_outside_world(tmp_path_factory):
-    """No test sees the developer's own sources, or falls back to a real release or the model's publisher."""
+    """No test sees the developer's own sources or dependencies, or falls back to a real release or host."""
     no_release = Site()
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("ANYDOCS_")]:
             patch.delenv(name)
         patch.setenv("ANYDOCS_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("ANYDOCS_OFFLINE", "1")
+        patch.setenv("ANYDOCS_PROJECT", str(tmp_path_factory.mktemp("no-project")))
         patch.setenv("ANYDOCS_RELEASE_URL", no_release.url + "/")
         if (ROOT / "build" / "manifest.json").exists():  # it would be served, so the code runs from a copy without it
             copy = copied_checkout(tmp_path_factory.mktemp("checkout"))
