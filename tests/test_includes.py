@@ -200,6 +200,12 @@ def test_mkdocstrings_names_a_section(name, options):
     assert after.text == "After"
 
 
+def test_the_options_of_mkautodoc_are_not_code():
+    document = read("::: pool.Pool\n    :docstring:\n    :members: drain fill\n\nAfter")
+    assert not texts(document, Kind.CODE)
+    assert "`drain`, `fill`" in "".join(texts(document))
+
+
 @pytest.mark.parametrize("page", ["::: tip\nHot\n:::", "::: warning\nHot", "::: raw\nHot\n:::"])
 def test_a_container_is_not_mkdocstrings(page):
     document = read(page)

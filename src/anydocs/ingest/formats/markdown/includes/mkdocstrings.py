@@ -6,7 +6,7 @@ from anydocs.ingest.formats.markdown.components import CALLOUT_KINDS
 from anydocs.ingest.formats.markdown.includes.expansion import Expansion
 from anydocs.ingest.formats.markdown.includes.forms import Form
 
-_MEMBERS = re.compile(r"\bmembers: *+(\[[^\]\n]*+\]|(?:\n *+- .*+)++)")
+_MEMBERS = re.compile(r"\bmembers: *+(\[[^\]\n]*+\]|(?:\n *+- .*+)++|(?<=:members: )\w.*+)")  # the last: mkautodoc
 _CLOSER = re.compile(r"^[ \t]*+:{3,}+[ \t]*+$", re.M)
 _DEEPEST_HEADING = 6
 
@@ -39,7 +39,8 @@ FORMS = (
     Form(
         re.compile(
             r"^(?P<margin>[ \t]*+)(?:(?P<hashes>#{1,6}) )?::: ++(?P<target>\w++(?:\.\w++)*+)[ \t]*+$"
-            r"(?P<options>(?=\n[ \t]++(?:options|handler|selection|rendering):)(?:\n(?P=margin)[ \t]++\S.*+)++)?",
+            r"(?P<options>(?=\n[ \t]++(?:options|handler|selection|rendering|:docstring|:members):)"
+            r"(?:\n(?P=margin)[ \t]++\S.*+)++)?",
             re.M,
         ),
         _object,
