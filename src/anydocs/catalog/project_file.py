@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+import yaml
+
 from anydocs.catalog.package import Ecosystem, Package
 from anydocs.catalog.spec import Source
 from anydocs.catalog.spec_files import read_yaml, source_from_keys
@@ -50,14 +52,14 @@ def read_project_file(folder: Path) -> ProjectFile:
         return project
     try:
         keys = _top_keys(file)
-    except ConfigError as error:
+    except (ConfigError, OSError) as error:
         project.problems.append(str(error))
         return project
     for key, value in keys.items():
         for item in value if isinstance(value, list) and key in _KEYS else [value]:
             try:
                 _add(project, key, item, file)
-            except AnydocsError as error:
+            except (AnydocsError, OSError, ValueError, RuntimeError) as error:  # the last three from odd paths
                 project.problems.append(str(error) if NAME in str(error) else f"{file}: {error}")
     return project
 
@@ -66,6 +68,8 @@ def _top_keys(file: Path) -> dict[str, Any]:
     if not file.resolve().is_relative_to(file.parent.resolve()):
         raise ConfigError(f"{file} is a link that leaves the project, so it is not read.")
     keys = read_yaml(file) or {}
+    if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(file.read_bytes())):  # a few can mean gigabytes
+        raise ConfigError(f"{file} repeats a value by `*name`, which is not read. Write it out.")
     if not isinstance(keys, dict):
         raise ConfigError(f"{file} must hold keys, such as `sources: [claude-code]`.")
     return {key.strip().lower(): value for key, value in keys.items()}
