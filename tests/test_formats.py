@@ -77,7 +77,9 @@ def test_llms_txt_pages(samples, name, base, pages, followed):
 
     with closing(Fetcher([entry], transport=httpx.MockTransport(answer), resolver=lambda host: ["8.8.8.8"])) as fetcher:
         listing = list_pages(make_source({"id": "x", "strategy": "llms-txt", "entry": entry}, where=""), fetcher)
-    assert (len(listing.pages), len(others)) == (pages, followed)
+    # A link that is named like a file is fetched too, and only the answer tells whether it is a page.
+    certain = [location for location, _ in listing.pages if not location.is_named_like_a_file]
+    assert (len(certain), len(others)) == (pages, followed)
     assert not any(location.url.endswith((".md", "/index")) for location, _ in listing.pages)
 
 

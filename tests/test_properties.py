@@ -120,6 +120,9 @@ class OneIndex(Snapshot):
     def open_index(self, source_id):
         return self.index
 
+    def stale_notice(self, source_id):
+        return ""
+
 
 def indexed(file, pages):
     source = make_source({"id": "docs", "strategy": "folder", "entry": "x"}, where="")

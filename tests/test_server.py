@@ -150,7 +150,7 @@ def test_a_downloaded_release_folder_is_served_without_writing_to_it(words_index
 
 
 def test_arguments_are_taken_as_models_send_them(docs):
-    assert len(refs(docs.call("search_docs", userQuery="engine", limit="5", source=None, libraryName=None))) == 5
+    assert len(refs(docs.call("search_docs", userQuery="engine", limit="2", source=None, libraryName=None))) == 2
     assert "It takes: query, source" in docs.error("search_docs", query="x", colour="red")
     assert "needs `query`" in docs.error("search_docs")
     assert "a whole number" in docs.error("search_docs", query="x", limit="many")

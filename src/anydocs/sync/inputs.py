@@ -15,8 +15,6 @@ from anydocs.errors import AnydocsError
 from anydocs.index.connections import Database
 from anydocs.index.summary import indexer_id
 from anydocs.ingest.formats import DATA_SUFFIXES, SUFFIXES
-from anydocs.ingest.git_listing import top_of_tree
-from anydocs.ingest.reading import Reading
 from anydocs.sync.plan import Reach
 
 _LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|::1")
@@ -41,6 +39,8 @@ def spec_print(spec: Source) -> str:
 
 
 def stamps_print(spec: Source, index_file: Path | None = None) -> str:
+    from anydocs.ingest.git_listing import top_of_tree
+
     if reach_of(spec) is not Reach.FILES:
         return ""
     stamps = {stamp for path in spec.watched_paths for stamp in _stamps(path)}
@@ -54,6 +54,8 @@ def stamps_print(spec: Source, index_file: Path | None = None) -> str:
 
 @lru_cache(_INDEXES_REMEMBERED)  # an index file never changes
 def _consulted(index_file: Path) -> frozenset[str]:
+    from anydocs.ingest.reading import Reading
+
     with closing(Database(index_file)) as database:
         rows = database.rows("select distinct last_modified from pages")
     return frozenset(name for (stored,) in rows for name in Reading.parse(stored).consulted)
