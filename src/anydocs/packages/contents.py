@@ -1,6 +1,7 @@
 """One version of a package, opened: its files, and what its metadata says."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from anydocs.catalog.package import Package
 from anydocs.ingest.tree import Tree
@@ -20,3 +21,5 @@ class Contents:
     repository: str = ""  # as the metadata has it, and so untrusted
     repository_folder: str = ""  # of this package within it
     documentation: str = ""  # the URL of its docs or home page
+    requires: tuple[str, ...] = ()  # for Python: its Requires-Dist lines
+    location: Path | None = None  # of an installed copy: its .dist-info folder, or its folder in node_modules
