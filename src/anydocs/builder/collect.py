@@ -5,12 +5,24 @@ from dataclasses import dataclass, field
 
 from anydocs.builder.report import Report, Watcher
 from anydocs.builder.sameness import LastBuild, turned_into_one_text
+from anydocs.catalog.holdings import Holdings
 from anydocs.catalog.spec import Source
 from anydocs.errors import IngestError
 from anydocs.index.reader import Index
 from anydocs.ingest import limits
 from anydocs.ingest.make_page import make_page
-from anydocs.ingest.outcomes import Failed, Gone, Listed, Notice, Outcome, RawPage, StandIn, Unchanged, VersionSettings
+from anydocs.ingest.outcomes import (
+    Failed,
+    Gone,
+    Listed,
+    Notice,
+    Outcome,
+    PackageRead,
+    RawPage,
+    StandIn,
+    Unchanged,
+    VersionSettings,
+)
 from anydocs.ingest.strategies import ingest
 from anydocs.settings import Settings
 from anydocs.text.editions.declared import Declared
@@ -25,6 +37,7 @@ class Collected:
     fetched: dict[str, Page] = field(default_factory=dict)
     kept: set[str] = field(default_factory=set)  # paths whose previous text stands
     declared: tuple[Declared, ...] = ()
+    holdings: Holdings = field(default_factory=Holdings, kw_only=True)
 
 
 def collect(
@@ -46,7 +59,7 @@ def collect(
                 tally.add(outcome)
                 if source.knows_total:
                     tally.check_failures()
-                if not isinstance(outcome, Listed | Notice | VersionSettings):
+                if not isinstance(outcome, Listed | Notice | PackageRead | VersionSettings):
                     done += 1
                 watcher.step(source.id, "reading pages", done, tally.total)
         if old:
@@ -55,6 +68,7 @@ def collect(
         report.notes += tally.all_notes()
     tally.check_failures()
     pages = tally.collected()
+    pages.holdings = tally.holdings
     _check_count(source, len(pages.fetched) + len(pages.kept), report)
     return pages
 
@@ -66,6 +80,7 @@ class _Tally:
     source: Source
     previous: set[str]
     total: int = 0
+    holdings: Holdings = field(default_factory=Holdings)
     declared: tuple[Declared, ...] = ()
     fetched: dict[str, Page] = field(default_factory=dict)
     unchanged: set[str] = field(default_factory=set)
@@ -80,6 +95,8 @@ class _Tally:
                 self.total = max(outcome.total, self.total)
             case VersionSettings():
                 self.declared = outcome.declared
+            case PackageRead():
+                self.holdings = outcome.holdings
             case Notice():
                 self.notices.append(outcome)
             case RawPage() if outcome.path not in self.fetched:

@@ -11,7 +11,10 @@ from anydocs import files
 from anydocs.builder.collect import collect
 from anydocs.builder.job import Job
 from anydocs.builder.report import Report, Watcher
+from anydocs.catalog.holdings import Holdings
 from anydocs.catalog.key import short_hash
+from anydocs.catalog.label import Label
+from anydocs.catalog.package import Package
 from anydocs.embedding import Embedder
 from anydocs.errors import AnydocsError, DamagedIndexError
 from anydocs.index.changes import Changes, changes_between
@@ -65,6 +68,7 @@ class _Build:
         self._report = report
         self._watcher = watcher
         self._declared: tuple[Declared, ...] = old.declared_versions() if old else ()
+        self._holdings = Holdings(**old.summary.holdings()) if old else Holdings()
         self._vectors = job.model is not None and job.spec.vectors
         # A page that answers 304 is not read again, so a change to the indexer or the spec must fetch anew.
         recipe = short_hash(indexer_id() + job.spec.model_dump_json())
@@ -77,14 +81,22 @@ class _Build:
             assert last
             return last
         content = prepare_content(job.spec, pages, vectors=self._vectors, declared=self._declared)
+        content = replace(content, holdings=self._holdings)
         if last and last.summary.digest == content.digest and not job.force:
-            label = replace(job.spec.label, changed_at=last.label.changed_at)
+            label = replace(self._label(), changed_at=last.label.changed_at)
             return Entry(label, last.summary, last.index, self._recipe)
         entry = self._written(content)
         self._report.changes = changes_between(last, entry, job.folder)
         if last and self._report.changes == Changes():
             return replace(entry, label=replace(entry.label, changed_at=last.label.changed_at))
         return entry
+
+    def _label(self) -> Label:
+        label = self._job.spec.label
+        if package := Package.parse(self._holdings.release):
+            aliases = dict.fromkeys((*label.aliases, package.name, *self._holdings.import_names))
+            return replace(label, version=package.version, aliases=tuple(aliases))
+        return label
 
     def _pages(self) -> Iterable[Page] | None:
         """None if the last index stands as it is."""
@@ -98,6 +110,7 @@ class _Build:
         all_kept = old is not None and not pages.fetched and len(pages.kept) == old.summary.pages
         same_settings = pages.declared == self._declared
         self._declared = pages.declared
+        self._holdings = pages.holdings
         if old and same_recipe and same_settings and all_kept and old.summary.vectors == self._vectors:
             return None
         # Handed over one at a time, so that a large source is not held twice.
@@ -115,5 +128,5 @@ class _Build:
                 progress=lambda done, total: self._watcher.step(job.spec.id, "embedding", done, total),
             )
             index = name_by_content(file, job.spec.id)
-        label = replace(job.spec.label, changed_at=datetime.now(UTC).isoformat(timespec="seconds"))
+        label = replace(self._label(), changed_at=datetime.now(UTC).isoformat(timespec="seconds"))
         return Entry(label, summary, index, self._recipe)

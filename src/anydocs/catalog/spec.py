@@ -134,6 +134,11 @@ class Source(BaseModel):
         return ""
 
     @property
+    def is_fixed(self) -> bool:
+        """Whether its pages can never change, so that there is no use in reading them again."""
+        return False
+
+    @property
     def dates_are_versions(self) -> bool:
         return True
 

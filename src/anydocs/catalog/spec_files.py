@@ -14,7 +14,7 @@ from anydocs.errors import ConfigError
 from anydocs.net.url_secrets import redacted
 
 MAX_YAML_BYTES = 100_000
-KEYS = {name: field for kind in STRATEGIES.values() for name, field in kind.model_fields.items()}
+KEYS = {name: field for kind in STRATEGIES.values() for name, field in kind.model_fields.items() if not field.exclude}
 _EMPTY = ("", None, "null", "~")
 
 

@@ -12,11 +12,15 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, model_validator
 
+from anydocs.catalog.dependency import Dependency
 from anydocs.catalog.label import Label
+from anydocs.catalog.package import Package
 from anydocs.catalog.spec import Source, SpecError, folder_of, is_web_url, savable_url
+from anydocs.errors import RequestError
 from anydocs.net.url_secrets import VARIABLE
 
 FEED_FIELDS = ("url", "path", "title", "description", "content")
+ARCHIVE_SUFFIXES = (".whl", ".tar.gz", ".tgz", ".zip")
 _SSH_REMOTE = re.compile(r"(?:git\+)?ssh(?:\+git)?://|[^/\\:]{2,}:(?!//)", re.I)
 
 
@@ -182,6 +186,62 @@ class BucketSource(FileSource):
         return "a bucket's credentials"
 
 
+class PackageSource(FileSource):
+    """One version of a package. Its `entry` is `pypi:NAME@VERSION`, `npm:NAME@VERSION` or the path of an archive."""
+
+    knows_total = False
+
+    # Neither is a key of the YAML. Neither is dumped, so two projects with the same pin have the same recipe.
+    dependency: Dependency | None = Field(None, exclude=True)
+    fetch: str = Field("", exclude=True)  # one of FETCH_LEVELS, to stop short of what ANYDOCS_FETCH allows
+
+    @classmethod
+    def of(cls, dependency: Dependency, *, id: str = "", fetch: str = "") -> "PackageSource":
+        package = dependency.package
+        keys = {"id": id or package.plain_id, "title": package.name[:100], "strategy": "package", "entry": str(package)}
+        return cls.model_validate(keys).model_copy(update={"dependency": dependency, "fetch": fetch})
+
+    def check_entry(self) -> None:
+        if len(self.entry) > 1:
+            raise SpecError("package takes one `entry`; add each package as a source of its own")
+        try:
+            is_named = self.package is not None
+        except RequestError as error:
+            raise SpecError(str(error).rstrip(".")) from None
+        if not is_named and ("://" in self.entry[0] or not self.entry[0].lower().endswith(ARCHIVE_SUFFIXES)):
+            raise SpecError("`entry` must look like pypi:flask@3.1.0 or npm:zod, or be a wheel, sdist or tarball")
+
+    @property
+    def package(self) -> Package | None:
+        """None for an archive."""
+        return Package.parse(self.entry[0])
+
+    @property
+    def addresses(self) -> tuple[str, ...]:
+        installed = self.dependency.installed if self.dependency else None
+        return (str(installed),) if installed and self.fetch == "installed" else self.entry
+
+    @property
+    def watched_paths(self) -> tuple[Path, ...]:
+        return () if self.package else (Path(self.entry[0]),)
+
+    @property
+    def is_fixed(self) -> bool:
+        return bool(self.package and self.package.version)
+
+    @property
+    def dates_are_versions(self) -> bool:
+        return False
+
+    @property
+    def label(self) -> Label:
+        """A build adds the import names, and the version where the entry has none."""
+        if (package := self.package) is None:
+            return super().label
+        names = (*self.aliases, package.name, self.dependency.alias if self.dependency else "")
+        return replace(super().label, aliases=tuple(dict.fromkeys(filter(None, names))), version=package.version)
+
+
 STRATEGIES: dict[str, type[Source]] = {
     "llms-txt": ListedSource,
     "sitemap": ListedSource,
@@ -192,4 +252,5 @@ STRATEGIES: dict[str, type[Source]] = {
     "git": GitSource,
     "ndjson": FeedSource,
     "s3": BucketSource,
+    "package": PackageSource,
 }

@@ -3,9 +3,10 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 
+from anydocs.catalog.holdings import Holdings
 from anydocs.catalog.label import Label
 from anydocs.catalog.spec import Source
 from anydocs.embedding import MODEL_ID
@@ -31,13 +32,14 @@ class Content:
     inbound: Mapping[tuple[str, str], Inbound]
     vectors: bool
     passage_size: int = PASSAGE_SIZE
+    holdings: Holdings = field(default_factory=Holdings)
     converted: bool = False  # from an earlier format, so that a build of the same pages replaces it
 
     @cached_property
     def digest(self) -> str:
         """Validators are left out, or a site that renews its ETags would make every user download the same text."""
         model = MODEL_ID if self.vectors else ""
-        method = [FORMAT, indexer_id(), model, self.passage_size, self.converted]
+        method = [FORMAT, indexer_id(), model, self.passage_size, self.converted, self.holdings.holdings()]
         digest = hashlib.sha256(json.dumps([method, self.editions, list(map(asdict, self.declared))]).encode())
         for page in self.pages:
             digest.update(json.dumps(_digested(page)).encode())

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from anydocs.catalog.holdings import Holdings
 from anydocs.embedding import MODEL_ID
 
 FORMAT = 2
-_INDEXER_PACKAGES = ("text", "ingest", "index")
+_INDEXER_PACKAGES = ("text", "ingest", "index", "packages")
 
 
 @dataclass(frozen=True, slots=True)
-class Summary:
+class Summary(Holdings):
     """Stored in the index, and repeated in its entry so that it is known without opening the file."""
 
     pages: int = 0

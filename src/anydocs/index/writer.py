@@ -90,6 +90,7 @@ def _summary(content: Content, passages: int) -> Summary:
         locales=content.editions.locales,
         digest=content.digest,
         indexer=indexer_id(),
+        **content.holdings.holdings(),
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from anydocs.catalog.holdings import Holdings
 from anydocs.errors import IngestError
 from anydocs.ingest.formats.document import Document
 from anydocs.text.editions.declared import Declared
@@ -89,6 +90,13 @@ class VersionSettings:
     declared: tuple[Declared, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class PackageRead:
+    """The last outcome of a package."""
+
+    holdings: Holdings
+
+
 def counted(what: str, names: Collection[str]) -> list[Notice]:
     """One line for all of a kind, with the first few by name; none if there are none."""
     if not names:
@@ -98,4 +106,4 @@ def counted(what: str, names: Collection[str]) -> list[Notice]:
     return [Notice(f"{what}: {len(names):,} ({', '.join(shown)}{more})")]
 
 
-Outcome = VersionSettings | RawPage | Listed | Unchanged | Gone | Failed | Notice
+Outcome = PackageRead | VersionSettings | RawPage | Listed | Unchanged | Gone | Failed | Notice

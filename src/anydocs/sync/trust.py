@@ -46,4 +46,6 @@ def _approved(settings: Settings, folder: Path) -> set[str]:
 def _mark(spec: Source) -> str:
     """Where its links lead is part of it, as a commit can change that without touching the entry."""
     targets = [str(path.resolve()) for path in spec.watched_paths]
-    return hashlib.sha256(json.dumps([spec.model_dump(mode="json", exclude_defaults=True), targets]).encode()).hexdigest()
+    return hashlib.sha256(
+        json.dumps([spec.model_dump(mode="json", exclude_defaults=True), targets]).encode()
+    ).hexdigest()

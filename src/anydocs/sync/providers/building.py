@@ -82,13 +82,14 @@ class BuildingProvider(Provider):
         except ConfigError:  # a slip in the YAML does not take away the index that it last gave
             return Need(key=source.key, convertible=True) if convertible else None
         fingerprint, reach, pointer = fingerprint_of(spec, source.file), reach_of(spec), source.pointer
+        ages = reach is not Reach.FILES and (not spec.is_fixed or source.summary.incomplete)
         return Need(
             key=source.key,
             reach=reach,
             held=source.ready,
             convertible=convertible,
             outdated=pointer is not None and pointer.fingerprint != fingerprint,
-            age=abs(time.time() - pointer.checked_at) if pointer and reach is not Reach.FILES else None,
+            age=abs(time.time() - pointer.checked_at) if pointer and ages else None,
             costly=True,
             fallback=self.fallback,
             lacks_vectors=spec.vectors and not source.summary.vectors and embedding.available(),
