@@ -28,7 +28,7 @@ class _Node:
 
 def load(text: str) -> dict[str, Any]:
     try:
-        top = json.loads(text, strict=False) if is_json(text) else _from_yaml(text)
+        top = json.loads(text, strict=False) if is_json(text) else from_yaml(text)
     except RecursionError as error:
         raise IngestError(TOO_DEEP) from error
     except (ValueError, yaml.YAMLError) as error:
@@ -38,7 +38,7 @@ def load(text: str) -> dict[str, Any]:
     return top
 
 
-def _from_yaml(text: str) -> Any:
+def from_yaml(text: str) -> Any:
     """From the parser's events, as `yaml.load` bounds neither depth nor what aliases expand to."""
     anchors: dict[str | None, _Node] = {}
     open_nodes = [_Node([])]
