@@ -69,6 +69,15 @@ class Opener:
             return "nothing is fetched while ANYDOCS_FETCH is `installed`"
         return None
 
+    def is_private(self, dep: Dependency) -> bool:
+        """Whether it is, or may be, another package than the default registry's of that name. Makes no request."""
+        if dep.provenance is not Provenance.REGISTRY:
+            return True
+        try:
+            return (self._python if dep.package.ecosystem is Ecosystem.PYPI else self._npm).is_private(dep)
+        except IngestError:
+            return True
+
     def resolve(self, dep: Dependency) -> Package:
         """With its version. One that a user typed is checked, and comes back as the registry writes it."""
         is_settled = dep.basis is not Basis.NAMED or dep.installed or self.refusal(dep)
@@ -148,7 +157,9 @@ class Opener:
         if found is None or found.installed:
             return found
         # What a private package depends on may be private too, and `@types/NAME` would give its name away.
-        return found if not self.refusal(dep) and self._registries(dep).is_from_default(dep) else None
+        if self.refusal(dep) or self.is_private(dep):
+            return None
+        return found if dep.package.ecosystem is Ecosystem.NPM or self._python.is_from_default(dep) else None
 
     def _registries(self, dep: Dependency) -> PythonRegistries | NpmRegistries:
         if refusal := self.refusal(dep):

@@ -47,8 +47,10 @@ class NpmRegistries:
     def _settings(self) -> NpmSettings:
         return NpmSettings(self._environ)
 
-    def is_from_default(self, dep: Dependency) -> bool:
-        return self._registry(dep) == self._settings.default
+    def is_private(self, dep: Dependency) -> bool:
+        if not dep.registry and not self._settings.has_scope_of(dep.package.name):
+            return False
+        return self._registry(dep) != self._settings.default
 
     def versions(self, dep: Dependency) -> list[str]:
         return in_order(Ecosystem.NPM, self._listing(self._registry(dep), dep.package.name).releases)

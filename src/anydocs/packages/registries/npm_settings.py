@@ -38,9 +38,12 @@ class NpmSettings:
             raise IngestError("no npm registry is known: install npm, or set `registry` in your own .npmrc")
         return self._registry(url)
 
+    def has_scope_of(self, name: str) -> bool:
+        return _scope_key(name) in self._options
+
     def for_package(self, name: str, written: str) -> Registry:
         """The one registry to ask for a package that the project takes from `written`, which may be empty."""
-        scoped = self._options.get(f"{name.partition('/')[0]}:registry")
+        scoped = self._options.get(_scope_key(name))
         usual = self._registry(scoped) if scoped else self.default
         if not written:
             return usual
@@ -54,6 +57,9 @@ class NpmSettings:
             # Old lock files have http for the public registry, so only the host is compared.
             if any(Registry.at(public).url.host == url.host for public in self._ask_managers(pristine=True)):
                 return usual
+            for registry in map(self._registry, self._ask_managers(pristine=False)):
+                if registry.serves(url):
+                    return registry
         raise private_error(written)
 
     def _usual_global_file(self) -> Path | None:
@@ -97,6 +103,10 @@ class NpmSettings:
                 yield url
 
 
+def _scope_key(name: str) -> str:
+    return f"{name.partition('/')[0]}:registry"
+
+
 def _key(variable: str) -> str:
     key = variable[len(_PREFIX) :]
     return key if key.startswith("//") else key.lower()
@@ -117,11 +127,16 @@ def _ask(program: str, search_path: str, user_home: Path | None) -> str | None:
         environ |= {"PATH": search_path, "COREPACK_ENABLE_NETWORK": "0", "COREPACK_ENABLE_AUTO_PIN": "0"}
         environ |= {"npm_config_update_notifier": "false", "npm_config_cache": folder}
         environ["npm_config_userconfig"] = str((user_home or Path(folder, "none")) / ".npmrc")
+        command = [program, "config", "get", "registry"]
         if user_home is None:
+            # The home folder stays as it is, since version managers find the real program through it.
+            environ["XDG_CONFIG_HOME"] = folder  # pnpm's own settings
+            if Path(program).stem.lower() == "yarn":
+                command.insert(1, "--no-default-rc")
             environ["npm_config_globalconfig"] = str(Path(folder, "none", "npmrc"))
         try:
             answer = subprocess.run(
-                [program, "config", "get", "registry"],
+                command,
                 cwd=folder,
                 env=environ,
                 stdin=subprocess.DEVNULL,

@@ -37,7 +37,11 @@ class PythonRegistries:
     def _indexes(self) -> Indexes:
         return read_indexes(self._environ)
 
+    def is_private(self, dep: Dependency) -> bool:
+        return bool(dep.registry) and self._indexes.default not in self._indexes.for_locked(dep.registry)
+
     def is_from_default(self, dep: Dependency) -> bool:
+        """Without a lock file, only asking tells whether an extra index has it."""
         return self._listing(dep.package.name, dep.registry).index == self._indexes.default
 
     def versions(self, dep: Dependency) -> list[str]:
