@@ -7,11 +7,13 @@ from anydocs.builder.report import Report, Watcher
 from anydocs.builder.sameness import LastBuild, turned_into_one_text
 from anydocs.catalog.holdings import Holdings
 from anydocs.catalog.spec import Source
+from anydocs.catalog.symbol import Symbol
 from anydocs.errors import IngestError
 from anydocs.index.reader import Index
 from anydocs.ingest import limits
 from anydocs.ingest.make_page import make_page
 from anydocs.ingest.outcomes import (
+    ApiRead,
     Failed,
     Gone,
     Listed,
@@ -38,6 +40,7 @@ class Collected:
     kept: set[str] = field(default_factory=set)  # paths whose previous text stands
     declared: tuple[Declared, ...] = ()
     holdings: Holdings = field(default_factory=Holdings, kw_only=True)
+    symbols: tuple[Symbol, ...] = field(default=(), kw_only=True)
 
 
 def collect(
@@ -59,7 +62,7 @@ def collect(
                 tally.add(outcome)
                 if source.knows_total:
                     tally.check_failures()
-                if not isinstance(outcome, Listed | Notice | PackageRead | VersionSettings):
+                if not isinstance(outcome, ApiRead | Listed | Notice | PackageRead | VersionSettings):
                     done += 1
                 watcher.step(source.id, "reading pages", done, tally.total)
         if old:
@@ -69,6 +72,7 @@ def collect(
     tally.check_failures()
     pages = tally.collected()
     pages.holdings = tally.holdings
+    pages.symbols = tally.symbols
     _check_count(source, len(pages.fetched) + len(pages.kept), report)
     return pages
 
@@ -80,6 +84,7 @@ class _Tally:
     source: Source
     previous: set[str]
     total: int = 0
+    symbols: tuple[Symbol, ...] = ()
     holdings: Holdings = field(default_factory=Holdings)
     declared: tuple[Declared, ...] = ()
     fetched: dict[str, Page] = field(default_factory=dict)
@@ -97,6 +102,8 @@ class _Tally:
                 self.declared = outcome.declared
             case PackageRead():
                 self.holdings = outcome.holdings
+            case ApiRead():
+                self.symbols = outcome.symbols
             case Notice():
                 self.notices.append(outcome)
             case RawPage() if outcome.path not in self.fetched:

@@ -1,7 +1,7 @@
 """Building one source's index, from its origin and from the last index."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -15,6 +15,7 @@ from anydocs.catalog.holdings import Holdings
 from anydocs.catalog.key import short_hash
 from anydocs.catalog.label import Label
 from anydocs.catalog.package import Package
+from anydocs.catalog.symbol import Symbol
 from anydocs.embedding import Embedder
 from anydocs.errors import AnydocsError, DamagedIndexError
 from anydocs.index.changes import Changes, changes_between
@@ -69,6 +70,7 @@ class _Build:
         self._watcher = watcher
         self._declared: tuple[Declared, ...] = old.declared_versions() if old else ()
         self._holdings = Holdings(**old.summary.holdings()) if old else Holdings()
+        self._symbols: Sequence[Symbol] = ()
         self._vectors = job.model is not None and job.spec.vectors
         # A page that answers 304 is not read again, so a change to the indexer or the spec must fetch anew.
         recipe = short_hash(indexer_id() + job.spec.model_dump_json())
@@ -80,7 +82,9 @@ class _Build:
         if pages is None:
             assert last
             return last
-        content = prepare_content(job.spec, pages, vectors=self._vectors, declared=self._declared)
+        content = prepare_content(
+            job.spec, pages, vectors=self._vectors, declared=self._declared, symbols=self._symbols
+        )
         content = replace(content, holdings=self._holdings)
         if last and last.summary.digest == content.digest and not job.force:
             label = replace(self._label(), changed_at=last.label.changed_at)
@@ -102,6 +106,7 @@ class _Build:
         """None if the last index stands as it is."""
         job, old, last = self._job, self._old, self._last
         if old and not job.fetch:
+            self._symbols = old.symbols()
             return old.load_pages()
         same_recipe = last is not None and last.recipe == self._recipe and not job.force
         pages = collect(
@@ -111,6 +116,7 @@ class _Build:
         same_settings = pages.declared == self._declared
         self._declared = pages.declared
         self._holdings = pages.holdings
+        self._symbols = pages.symbols
         if old and same_recipe and same_settings and all_kept and old.summary.vectors == self._vectors:
             return None
         # Handed over one at a time, so that a large source is not held twice.

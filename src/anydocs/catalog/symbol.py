@@ -51,3 +51,13 @@ class Api:
     language: str  # of the signatures: "python", "ts" or "js"
     symbols: list[Symbol] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what could not be read, for the build's summary
+
+
+def entry_path(name: str) -> str:
+    """The path of a symbol's page. It has one folder, so that `zod/v4` is not taken for a version of the docs."""
+    return f"api/{name.replace('/', '.')}"
+
+
+def own_name(name: str) -> str:
+    """The last part: `merge` of `pandas.DataFrame.merge`."""
+    return name.replace("/", ".").rpartition(".")[2]

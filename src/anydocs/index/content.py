@@ -2,17 +2,19 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 
 from anydocs.catalog.holdings import Holdings
 from anydocs.catalog.label import Label
 from anydocs.catalog.spec import Source
+from anydocs.catalog.symbol import Symbol
 from anydocs.embedding import MODEL_ID
 from anydocs.errors import IngestError
 from anydocs.index.crosslinks import Crosslinks, Inbound
 from anydocs.index.summary import FORMAT, indexer_id
+from anydocs.index.symbols import symbol_row
 from anydocs.text.editions import Editions, no_editions, read_editions, with_distinct_pages_apart
 from anydocs.text.editions.declared import Declared
 from anydocs.text.editions.likeness import prose_of
@@ -29,6 +31,7 @@ class Content:
     pages: list[Page]  # by path, with their links as they are stored
     editions: Editions
     declared: tuple[Declared, ...] = ()
+    symbols: Sequence[Symbol] = ()  # by name
     inbound: Mapping[tuple[str, str], Inbound]
     vectors: bool
     passage_size: int = PASSAGE_SIZE
@@ -43,6 +46,8 @@ class Content:
         digest = hashlib.sha256(json.dumps([method, self.editions, list(map(asdict, self.declared))]).encode())
         for page in self.pages:
             digest.update(json.dumps(_digested(page)).encode())
+        for symbol in self.symbols:
+            digest.update(json.dumps(symbol_row(symbol)).encode())
         return digest.hexdigest()[:DIGEST_CHARS]
 
 
@@ -52,6 +57,7 @@ def prepare_content(
     *,
     vectors: bool,
     declared: tuple[Declared, ...] = (),
+    symbols: Iterable[Symbol] = (),
     passage_size: int = PASSAGE_SIZE,
 ) -> Content:
     """Raises IngestError if the source asks for a version or locale that its pages lack."""
@@ -62,6 +68,7 @@ def prepare_content(
         pages=ordered,
         editions=_editions(source, ordered, declared),
         declared=declared,
+        symbols=sorted(symbols, key=lambda symbol: symbol.name),
         inbound=crosslinks.inbound,
         vectors=vectors,
         passage_size=passage_size,

@@ -14,12 +14,14 @@ from numpy.typing import NDArray
 
 from anydocs import records
 from anydocs.catalog.label import Label
+from anydocs.catalog.symbol import Symbol
 from anydocs.errors import AnydocsError, DamagedIndexError
 from anydocs.index import schema
 from anydocs.index.connections import Database, damaged
 from anydocs.index.folders import Folders
 from anydocs.index.rows import BlockRun, Introduction, LocatedPassage, PageRow, PassageInContext, PassageRow, SectionRow
 from anydocs.index.summary import FORMAT, Summary
+from anydocs.index.symbols import SymbolTable
 from anydocs.index.vectors import Floats, Ids, Vectors
 from anydocs.index.vocabulary import ENTRY, Vocabulary
 from anydocs.text.blocks import Kind
@@ -206,6 +208,17 @@ class Index:
             for trigram in sorted(trigrams)[:_MAX_TRIGRAMS]
         )
         return {run for (run,) in self._rows("select rowid from trigrams where trigrams match ?", query)}
+
+    # Symbols
+
+    @cached_property
+    def symbol_table(self) -> SymbolTable | None:
+        """Only a package with an API has one."""
+        return SymbolTable(self._rows) if self._rows("select 1 from sqlite_master where name = 'symbols'") else None
+
+    def symbols(self) -> list[Symbol]:
+        """By name, without their docs and signatures."""
+        return self.symbol_table.all() if self.symbol_table else []
 
     # Arrays
 

@@ -21,6 +21,7 @@ from anydocs.index.embed import embed_index
 from anydocs.index.postings import Postings, context_marks
 from anydocs.index.reader import Index
 from anydocs.index.summary import FORMAT, Summary, indexer_id
+from anydocs.index.symbols import write_symbols
 from anydocs.index.vocabulary import pack_vocabulary
 from anydocs.text.editions.names import is_news
 from anydocs.text.layout import pack_layout
@@ -55,6 +56,8 @@ def write_words(file: Path, content: Content) -> Summary:
         summary = _summary(content, _write_text(db, content))
         _write_trigrams(db)
         _write_vocabulary(db)
+        if content.symbols:
+            write_symbols(db, content.symbols, content.pages)
         db.execute("insert into meta values ('declared', ?)", [json.dumps(list(map(asdict, content.declared)))])
         _write_summary(db, summary)
         db.execute("vacuum")

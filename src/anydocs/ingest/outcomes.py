@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from anydocs.catalog.holdings import Holdings
+from anydocs.catalog.symbol import Symbol
 from anydocs.errors import IngestError
 from anydocs.ingest.formats.document import Document
 from anydocs.text.editions.declared import Declared
@@ -97,6 +98,13 @@ class PackageRead:
     holdings: Holdings
 
 
+@dataclass(frozen=True, slots=True)
+class ApiRead:
+    """A package's symbols, for its index's table. Their text came as pages."""
+
+    symbols: tuple[Symbol, ...]
+
+
 def counted(what: str, names: Collection[str]) -> list[Notice]:
     """One line for all of a kind, with the first few by name; none if there are none."""
     if not names:
@@ -106,4 +114,4 @@ def counted(what: str, names: Collection[str]) -> list[Notice]:
     return [Notice(f"{what}: {len(names):,} ({', '.join(shown)}{more})")]
 
 
-Outcome = PackageRead | VersionSettings | RawPage | Listed | Unchanged | Gone | Failed | Notice
+Outcome = ApiRead | PackageRead | VersionSettings | RawPage | Listed | Unchanged | Gone | Failed | Notice

@@ -1,0 +1,119 @@
+"""A package's API as pages: one for each symbol, except that minor ones stand on their parent's."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from anydocs.catalog.package import Package
+from anydocs.catalog.symbol import Api, Symbol, SymbolKind, entry_path, own_name
+from anydocs.ingest.formats.document import Document
+from anydocs.ingest.outcomes import ApiRead, Failed, Outcome, RawPage
+from anydocs.packages.api.prose import doc_blocks
+from anydocs.text.blocks import Block, Kind, code_span
+
+MANY_SYMBOLS = 10_000  # past this, documented fields share their parent's page too: a page costs time and space
+_LEADING_SIGNATURE_CHARS = 400  # further overloads follow the doc, so that they do not crowd it out of an excerpt
+_ALIASES_NAMED = 4
+_TOP_LEVEL = 2  # of a page's sections
+_DEEPEST_LEVEL = 6
+
+
+def api_outcomes(api: Api, package: Package) -> Iterator[Outcome]:
+    """The pages, and then the symbols for the index's table."""
+    entries = _Entries(api)
+    for symbol in entries.with_pages():
+        path = entry_path(symbol.name)
+        try:
+            blocks = entries.page(symbol)
+        except Exception as error:  # one odd docstring must not cost the package its API
+            yield Failed.because(path, error)
+        else:
+            yield RawPage(path, "", Document(blocks, title=symbol.name, has_links=False))
+    yield ApiRead(tuple(replace(symbol, doc="", signatures=()) for symbol in entries.symbols.values()))
+
+
+class _Entries:
+    def __init__(self, api: Api) -> None:
+        self._language = api.language
+        self.symbols = {symbol.name: symbol for symbol in api.symbols}
+        self._members: defaultdict[str, list[Symbol]] = defaultdict(list)
+        for symbol in self.symbols.values():
+            self._members[symbol.parent].append(symbol)
+
+    def with_pages(self) -> list[Symbol]:
+        return [symbol for symbol in self.symbols.values() if not self._is_folded(symbol)]
+
+    def page(self, symbol: Symbol) -> list[Block]:
+        members = self._members.get(symbol.name, [])
+        folded = [member for member in members if self._is_folded(member)]
+        blocks = self._entry(symbol, _TOP_LEVEL)
+        if bare := [member for member in folded if not _is_described(member)]:
+            lines = [line for member in bare for line in member.signatures or [own_name(member.name)]]
+            blocks.append(self._code(lines))
+        for member in filter(_is_described, folded):
+            blocks.append(_heading(code_span(member.name), _TOP_LEVEL, own_name(member.name)))
+            blocks += self._entry(member, _TOP_LEVEL + 1)
+        if listed := [own_name(member.name) for member in members if not (member.internal or self._is_folded(member))]:
+            blocks += [_heading("Members", _TOP_LEVEL, "all-members"), _names("", listed)]
+        return blocks or [Block(Kind.PARAGRAPH, f"This {symbol.kind} has no documentation.")]
+
+    def _is_folded(self, symbol: Symbol) -> bool:
+        if symbol.parent not in self.symbols or symbol.name in self._members:
+            return False
+        if symbol.internal:
+            return True
+        if symbol.kind is SymbolKind.PROPERTY:
+            return not _is_described(symbol) or len(self.symbols) > MANY_SYMBOLS
+        return False
+
+    def _entry(self, symbol: Symbol, level: int) -> list[Block]:
+        """`level` is that of the headings within it."""
+        count = _leading_count(symbol.signatures)
+        blocks = [self._code(symbol.signatures[:count])] if count else []
+        if symbol.deprecated is not None:
+            blocks.append(Block(Kind.CALLOUT, _one_line(symbol.deprecated) or "Do not use it.", label="Deprecated"))
+        blocks += _at_level(doc_blocks(symbol, self._language), level)
+        if symbol.aliases:
+            blocks.append(_names("Also named ", sorted(symbol.aliases, key=len)[:_ALIASES_NAMED]))
+        if symbol.bases:
+            blocks.append(_names("Inherits from ", symbol.bases))
+        if overloads := symbol.signatures[count:]:
+            blocks += [_heading("More signatures", level), self._code(overloads)]
+        return blocks
+
+    def _code(self, lines: Sequence[str]) -> Block:
+        return Block(Kind.CODE, "\n".join(lines), language=self._language)
+
+
+def _is_described(symbol: Symbol) -> bool:
+    return bool(symbol.doc.strip()) or symbol.deprecated is not None
+
+
+def _leading_count(signatures: Sequence[str]) -> int:
+    size = 0
+    for count, signature in enumerate(signatures):
+        size += len(signature)
+        if count and size > _LEADING_SIGNATURE_CHARS:
+            return count
+    return len(signatures)
+
+
+def _at_level(blocks: list[Block], level: int) -> list[Block]:
+    """With their highest heading at that level."""
+    shift = level - min((block.level for block in blocks if block.kind is Kind.HEADING), default=level)
+    return [
+        replace(block, level=min(block.level + shift, _DEEPEST_LEVEL)) if block.kind is Kind.HEADING else block
+        for block in blocks
+    ]
+
+
+def _heading(text: str, level: int, anchor: str | None = None) -> Block:
+    return Block(Kind.HEADING, text, level=level, anchor=anchor)
+
+
+def _names(opening: str, names: Sequence[str]) -> Block:
+    return Block(Kind.PARAGRAPH, f"{opening}{', '.join(map(code_span, names))}.")
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
