@@ -5,6 +5,18 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
+_cores = os.cpu_count() or 1
+
+
+def usable_cores() -> int:
+    return _cores
+
+
+def keep_to_half_the_cores() -> None:
+    """For a process whose work nobody waits for."""
+    global _cores
+    _cores = max(1, (os.cpu_count() or 1) // 2)
+
 
 def module_command(module: str = "anydocs") -> list[str]:
     """-P: the working directory is the user's project, and nothing may be imported from it."""

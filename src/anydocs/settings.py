@@ -13,6 +13,7 @@ from anydocs.errors import ConfigError
 MANUAL = "anydocs"  # the id of the product's own manual
 FETCH_LEVELS = ("installed", "registry", "repository")
 OPTIONAL_TOOLS = ("answer_question", "ingest_doc", "refresh_index")
+FETCHING_TOOLS = ("fetch_docs",)  # over HTTP, these are opt-in too
 SOURCE_ID = re.compile(r"[a-z][a-z0-9-]{0,63}")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _PACKAGE = Path(__file__).resolve().parent
@@ -151,7 +152,7 @@ def _sync(value: str) -> str | int:
 
 def _tools(value: str) -> tuple[str, ...]:
     names = split_names(value)
-    if unknown := [name for name in names if name not in OPTIONAL_TOOLS]:
+    if unknown := [name for name in names if name not in OPTIONAL_TOOLS + FETCHING_TOOLS]:
         raise ConfigError(
             f"ANYDOCS_TOOLS names {', '.join(unknown)}; the opt-in tools are {', '.join(OPTIONAL_TOOLS)}."
         )

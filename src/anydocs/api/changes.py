@@ -5,10 +5,12 @@ from collections.abc import Collection
 from contextlib import closing
 
 from anydocs.api.library import Library
-from anydocs.api.results import Ingested, SourceUpdate, UpdateResult
+from anydocs.api.results import Ingested, Source, SourceUpdate, UpdateResult
+from anydocs.api.sources import source_record
+from anydocs.api.supply import Supply
 from anydocs.builder.report import Report, Watcher
 from anydocs.catalog.ref import Ref
-from anydocs.errors import IngestError, RequestError
+from anydocs.errors import IngestError, NotReadyError, RequestError
 from anydocs.settings import Settings
 from anydocs.sync import commands, documents
 
@@ -38,6 +40,19 @@ def ingest(library: Library, *, url: str, text: str, source: str, title: str) ->
             raise IngestError(f"The text is stored, but {report.failure_sentence}")
     scope = library.settings.sources
     return Ingested(Ref(source, path), changed, served_after_restart=not scope or source in scope)
+
+
+def fetch(library: Library, supply: Supply, package: str) -> Source:
+    source = supply.packages.add(package)
+    with supply.packages.hurrying(source):
+        supply.complete(source)
+    source = library.scope().get(source.id, source)
+    if source.ready:
+        return source_record(source)
+    if cause := source.absence or library.runner.failure_of(source.id):
+        supply.packages.drop(source)
+        raise IngestError(cause)
+    raise NotReadyError(f"{package.strip()} is still being indexed, as the source {source.id}. Try again shortly.")
 
 
 def update(library: Library, source_ids: Collection[str], *, force: bool, watcher: Watcher | None) -> UpdateResult:

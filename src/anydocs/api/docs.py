@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from anydocs.api.library import Library
@@ -26,7 +27,7 @@ class Docs:
     `sources` is the scope, in place of ANYDOCS_SOURCES. A call first gets what it lacks, and tells `watcher` of its
     progress; with `background`, threads get it instead, and keep it fresh.
 
-    Wherever a method takes `source`, that is an id or a title, or several with commas between.
+    Wherever a method takes `source`, that is an id, a title or a package, or several with commas between.
     """
 
     def __init__(
@@ -73,19 +74,21 @@ class Docs:
         tag: str = "",
     ) -> results.SearchResult:
         """The best sections for a question, keywords, an identifier or an error, with excerpts."""
-        with self._reading(source, embeds=True) as snapshot:
+        with self._reading(source, about=query, embeds=True) as snapshot:
             from anydocs.api.search import search
             from anydocs.search.filters import Filters
 
             filters = Filters(version=version, locale=locale, code=code)
-            return search(snapshot, query, source, limit=limit, filters=filters, tag=tag)
+            result = search(snapshot, query, snapshot.with_sites(source), limit=limit, filters=filters, tag=tag)
+        self._supply.note_searched([hit.page.source for hit in result.hits[:1]])
+        return result
 
     def answer(self, question: str, source: str = "") -> results.Answer:
         """The docs' own sentences that answer it, with their citations."""
-        with self._reading(source, embeds=True) as snapshot:
+        with self._reading(source, about=question, embeds=True) as snapshot:
             from anydocs.api.search import answer
 
-            return answer(snapshot, question, source)
+            return answer(snapshot, question, snapshot.with_sites(source))
 
     def read(
         self,
@@ -161,6 +164,13 @@ class Docs:
         self._check_open()
         return ingest(self._library, url=url, text=text, source=source, title=title)
 
+    def fetch(self, package: str) -> results.Source:
+        """Index any version of any package, written as `pypi:NAME[@VERSION]`, and serve it from now on."""
+        from anydocs.api.changes import fetch
+
+        self._check_open()
+        return fetch(self._library, self._supply, package)
+
     def update(self, sources: str | Iterable[str] = (), *, force: bool = False) -> results.UpdateResult:
         """Refresh those sources, or all in scope. One that fails stops no other, and is in the result."""
         from anydocs.api.changes import update
@@ -179,6 +189,15 @@ class Docs:
         return self._library.scope()
 
     @property
+    def project(self) -> Path | None:
+        """The folder of the project whose dependencies are served."""
+        return self._library.registry.project.folder
+
+    def look_for_project(self, folders: Iterable[Path]) -> None:
+        """In or above those folders, unless there is one already."""
+        self._library.registry.project.look_in(folders)
+
+    @property
     def shortfall(self) -> str:
         """A sentence on the sources that the last call could not get, if it named none."""
         return self._supply.shortfall
@@ -189,14 +208,21 @@ class Docs:
         self._closed = False
         self._supply: Supply = InBackground(library) if background else OnDemand(library, watcher)
 
-    def _reading(self, source: str = "", *, guess: str = "", embeds: bool = False) -> AbstractContextManager[Snapshot]:
+    def _reading(self, source: str = "", *, guess: str = "", about: str = "", embeds: bool = False) -> AbstractContextManager[Snapshot]:
+        """`guess` may be a source's id, and `about` is a query, which may name packages."""
         self._check_open()
-        self._supply.prepare(_names(source), guess=guess.lower(), embeds=embeds)
+        packages = self._supply.packages
+        names = packages.ids(_names(source))
+        if names or not guess:
+            self._supply.prepare_packages(names or packages.named_in(about))
+        else:
+            self._supply.prepare_packages(packages.opening(guess))
+        self._supply.prepare(names, guess=guess.lower(), embeds=embeds)
         return self._library.reading()
 
     def _in_scope(self, sources: str | Iterable[str]) -> list[str]:
         self._check_open()
-        names = _names(sources)
+        names = self._supply.packages.ids(_names(sources))
         self._supply.widen_scope(names)
         return names
 

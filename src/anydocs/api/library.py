@@ -11,6 +11,7 @@ from anydocs.errors import ConfigError, DamagedIndexError, ReleaseError
 from anydocs.release.listing import find_listing
 from anydocs.settings import Settings
 from anydocs.store.opened import OpenFiles
+from anydocs.sync.commands import list_dependencies
 from anydocs.sync.registry import Registry
 from anydocs.sync.runner import Runner
 from anydocs.sync.source import KnownSource
@@ -92,6 +93,8 @@ class Library:
         return ""
 
     def _check_scope(self, partial: bool) -> None:
+        if self.registry.inventory().lacking:
+            list_dependencies(self.runner)
         cause = self.look_up_release() if self.registry.inventory().lacking else ""
         inventory = self.registry.inventory()
         if (names := inventory.lacking) and not (partial and inventory.scope):

@@ -35,6 +35,8 @@ def page_record(index: Index, row: PageRow) -> Page:
         indexed_at=index.label.changed_at,
         is_current=facts is None or bool(facts["current"]),
         is_translation=facts is not None and bool(facts["locale"] > 0),
+        caveat=index.label.caveat,
+        is_package=bool(index.summary.release),
     )
 
 

@@ -20,6 +20,8 @@ class Page:
     indexed_at: str
     is_current: bool  # False in any version of the docs but the current one
     is_translation: bool
+    caveat: str = ""  # on its version, such as that it is not locked
+    is_package: bool = False
 
     @property
     def ref(self) -> Ref:
@@ -153,6 +155,8 @@ class Source:
     format: int
     vectors: bool
     ready: bool  # whether its index is on this machine
+    package: str = ""  # as in pypi:flask@3.1.0, for a dependency or a fetched package
+    caveat: str = ""  # on its version, or why it cannot be had
 
 
 @dataclass(frozen=True, slots=True)

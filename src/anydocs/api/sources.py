@@ -1,15 +1,17 @@
 """The sources in scope, as records."""
 
+from dataclasses import replace
+
 from anydocs.api.results import Source, SourceList
 from anydocs.api.snapshot import Snapshot
 from anydocs.sync.source import KnownSource
 
 
 def sources(snapshot: Snapshot) -> SourceList:
-    return SourceList(tuple(map(_record, snapshot.sources.values())), tuple(snapshot.notices))
+    return SourceList(tuple(map(source_record, snapshot.sources.values())), tuple(snapshot.notices))
 
 
-def _record(source: KnownSource) -> Source:
+def source_record(source: KnownSource) -> Source:
     label, summary = source.label, source.summary
     return Source(
         id=label.id,
@@ -30,4 +32,6 @@ def _record(source: KnownSource) -> Source:
         format=summary.format,
         vectors=summary.vectors,
         ready=source.ready,
+        package=str(replace(source.pin.package, version=label.version)) if source.pin else "",
+        caveat=source.absence or label.caveat,
     )

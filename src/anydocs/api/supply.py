@@ -1,30 +1,49 @@
 """The two ways to get what a call lacks: in the call itself, or in threads beside the calls."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from anydocs.api.library import Library
+from anydocs.api.packages import Packages
 from anydocs.builder.report import Watcher
 from anydocs.embedding import Embedder
 from anydocs.errors import DamagedIndexError
-from anydocs.sync.background import Background
-from anydocs.sync.commands import leave_rest_running, provide
+from anydocs.sync.background import WAIT_SECONDS, Background
+from anydocs.sync.commands import is_stage, leave_rest_running, provide, provide_whole
+from anydocs.sync.plan import Reach
+from anydocs.sync.source import KnownSource
 
 _POLL_SECONDS = 0.02
 _RECHECK_SECONDS = 1  # calls in a loop need not each look for edited files
 _HANDSHAKE_SECONDS = 0.1  # loading the model at once would hold up a server's first replies
 _FIRST_LISTING_SECONDS = 0.25
+_PACKAGE_POLL_SECONDS = 0.05
+_BRIEF_SECONDS = 3  # what a first call that names no package gives all of them
+_FETCH_SECONDS = 45  # clients give up on a tool after a minute
 
 
 class Supply:
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, *, one_off: bool) -> None:
+        self.packages = Packages(library, one_off=one_off)
         self.shortfall = ""  # what the last call over all sources had to do without, and why
         self._library = library
         self._embedder: Embedder | None = None
 
     def prepare(self, names: list[str], *, guess: str = "", embeds: bool = False) -> None:
         """Before a call on those sources, or on all. `guess` may or may not be a source's id."""
+        raise NotImplementedError
+
+    def prepare_packages(self, source_ids: list[str]) -> None:
+        """Before a call that names those sources, of which any may be packages."""
+        raise NotImplementedError
+
+    def complete(self, source: KnownSource) -> None:
+        """Get every stage of a package."""
+        raise NotImplementedError
+
+    def note_searched(self, source_ids: list[str]) -> None:
+        """The packages among them get vectors."""
         raise NotImplementedError
 
     def widen_scope(self, names: Iterable[str]) -> None:
@@ -37,6 +56,23 @@ class Supply:
         if self._embedder:  # Python may crash if it ends while a thread is loading a native library
             with suppress(DamagedIndexError):
                 self._embedder.load()
+
+    def _absent_packages(self, source_ids: list[str]) -> list[KnownSource]:
+        packages = self._library.registry.inventory().packages
+        return [source for source in packages if source.id in source_ids and not (source.ready or source.absence)]
+
+    def _await_installed(self, source_ids: list[str], deadline: float) -> None:
+        """For the first stage of those packages, but never for the network."""
+
+        def is_coming() -> bool:
+            absent = [source.id for source in self._absent_packages(source_ids)]
+            actions = self._library.runner.due(absent) if absent else []
+            return any(is_stage(action) and action.need.reach is Reach.FILES for action in actions)
+
+        _wait_while(is_coming, deadline)
+
+    def _package_ids(self) -> list[str]:
+        return [source.id for source in self._library.registry.inventory().packages]
 
     def _preload_model(self, names: list[str], *, delay: float = 0) -> None:
         if self._embedder:
@@ -51,7 +87,8 @@ class OnDemand(Supply):
     """Gets what a call needs before it runs, and leaves a due refresh to a process of its own."""
 
     def __init__(self, library: Library, watcher: Watcher | None) -> None:
-        super().__init__(library)
+        super().__init__(library, one_off=True)
+        self._names_package = False
         self._watcher = watcher
         self._included: set[str] = set()
         self._checked_at: dict[frozenset[str], float] = {}
@@ -68,12 +105,26 @@ class OnDemand(Supply):
             self._checked_at[frozenset(names)] = time.monotonic()
         if checked_at is None:
             leave_rest_running(library.runner, names)
+            if not (names or self._names_package):
+                self._await_installed(self._package_ids(), time.monotonic() + _BRIEF_SECONDS)
         self.shortfall = ""
         if not names and (missing := library.registry.inventory().missing):
             cause = library.runner.status().last_error or "`anydocs update` fetches or builds them."
             self.shortfall = f"Not here yet: {', '.join(missing)}. {cause}"
         if embeds:
             self._preload_model(names)
+
+    def prepare_packages(self, source_ids: list[str]) -> None:
+        self._names_package = bool(source_ids)
+        if absent := self._absent_packages(source_ids):
+            provide(self._library.runner, [source.id for source in absent], self._watcher)
+
+    def complete(self, source: KnownSource) -> None:
+        provide_whole(self._library.runner, source, self._watcher)
+
+    def note_searched(self, source_ids: list[str]) -> None:
+        if self.packages.mark_searched(source_ids):
+            leave_rest_running(self._library.runner, source_ids)
 
     def widen_scope(self, names: Iterable[str]) -> None:
         if self._library.settings.sources:
@@ -88,7 +139,8 @@ class InBackground(Supply):
     """Keeps the whole scope here and fresh. A call waits a few seconds at most for a source that is on its way."""
 
     def __init__(self, library: Library) -> None:
-        super().__init__(library)
+        super().__init__(library, one_off=False)
+        self._started_at = time.monotonic()
         self._background = Background(library.runner)
         self._background.start()
         self._preload_model([], delay=_HANDSHAKE_SECONDS)
@@ -99,6 +151,23 @@ class InBackground(Supply):
         while time.monotonic() < deadline and self._background.wait_seconds(names):
             time.sleep(_POLL_SECONDS)
 
+    def prepare_packages(self, source_ids: list[str]) -> None:
+        if absent := self._absent_packages(source_ids):
+            self._background.ask_for([source.key for source in absent])
+            self._await_installed(source_ids, time.monotonic() + WAIT_SECONDS)
+        elif not source_ids and self._absent_packages(self._package_ids()):
+            self._background.ask_for([])
+            self._await_installed(self._package_ids(), self._started_at + _BRIEF_SECONDS)
+
+    def complete(self, source: KnownSource) -> None:
+        """What takes too long goes on behind the reply."""
+        self._background.ask_for([source.key])
+        _wait_while(lambda: any(map(is_stage, self._library.runner.due([source.id]))), time.monotonic() + _FETCH_SECONDS)
+
+    def note_searched(self, source_ids: list[str]) -> None:
+        if self.packages.mark_searched(source_ids):
+            self._background.rouse()
+
     def await_scope(self) -> None:
         deadline = time.monotonic() + _FIRST_LISTING_SECONDS
         while self._background.awaits_listing() and time.monotonic() < deadline:
@@ -107,3 +176,8 @@ class InBackground(Supply):
     def close(self) -> None:
         self._background.stop()
         super().close()
+
+
+def _wait_while(condition: Callable[[], bool], deadline: float) -> None:
+    while time.monotonic() < deadline and condition():
+        time.sleep(_PACKAGE_POLL_SECONDS)

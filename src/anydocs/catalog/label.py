@@ -14,3 +14,4 @@ class Label:
     root: str = ""  # the file: URL of a folder source, which its pages' own URLs are relative to
     changed_at: str = ""  # when its pages last changed: ISO 8601, UTC
     version: str = ""  # of the product that the docs describe, where that is known
+    caveat: str = ""  # what replies say beside that version

@@ -1,7 +1,6 @@
 """The texts of an index that are embedded, and embedding those that the previous index lacks."""
 
 import hashlib
-import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice, pairwise
@@ -12,6 +11,7 @@ from anydocs.embedding import Embedder
 from anydocs.index.reader import Index
 from anydocs.index.rows import Introduction, PassageInContext
 from anydocs.index.vectors import Floats, Quantizer, Vectors
+from anydocs.process import usable_cores
 
 _SAMPLE = 4000  # texts that decide the mean; the rest are quantized as they come, which bounds memory
 _BATCH = 256
@@ -46,7 +46,7 @@ def embed_index(
         if not wanted:
             return
         texts = (text for number, text in enumerate(model_inputs(index)) if number in wanted)
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
+        with ThreadPoolExecutor(usable_cores()) as pool:
             while batch := list(islice(texts, _BATCH)):
                 yield from zip(map(_key, batch), pool.map(embedder.embed, batch), strict=True)
                 done += len(batch)

@@ -40,6 +40,7 @@ class Entry:
     def to_json(self) -> dict[str, Any]:
         file = {"file": self.index.name, "unpacked_sha256": self.index.sha256, "unpacked_size": self.index.size}
         described = asdict(self.label) | asdict(self.summary) | {"vectors": self.summary.vectors}
+        del described["caveat"]  # it belongs to how a source is served, and not to its file
         return described | file | {"recipe": self.recipe}
 
 

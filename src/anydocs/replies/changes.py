@@ -1,4 +1,4 @@
-"""The replies of ingest_doc and refresh_index."""
+"""The replies of fetch_docs, ingest_doc and refresh_index."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from anydocs.errors import IngestError
 from anydocs.replies.reply import Line, Name, Reply
 
 if TYPE_CHECKING:
-    from anydocs.api.results import Ingested, UpdateResult
+    from anydocs.api.results import Ingested, Source, UpdateResult
 
 
 def ingest_reply(ingested: Ingested) -> Reply:
@@ -17,6 +17,11 @@ def ingest_reply(ingested: Ingested) -> Reply:
     if not ingested.served_after_restart:
         lines.append([f"After a restart it is served only if ANYDOCS_SOURCES names {ingested.ref.source}."])
     return Reply(lines)
+
+
+def fetch_reply(source: Source) -> Reply:
+    caveat = f" ({source.caveat})" if source.caveat else ""
+    return Reply([[f'{source.package} is indexed{caveat}: {source.pages:,} pages. Search it with source="{source.id}".']])
 
 
 def update_reply(result: UpdateResult) -> Reply:

@@ -21,6 +21,8 @@ def edition_label(page: Page, *, with_current: bool = False) -> str:
         parts.append(f"version {page.version}, not current")
     elif with_current and page.version:
         parts.append(page.version)
+    if with_current and page.caveat:
+        parts.append(page.caveat)
     if page.is_translation:
         parts.append(page.locale)
     return f"[{'; '.join(parts)}]" if parts else ""
@@ -31,7 +33,7 @@ def edition_labels(pages: Iterable[Page]) -> Iterator[str]:
     seen = set()
     for page in pages:
         yield edition_label(page, with_current=page.source not in seen)
-        if page.version and page.is_current:
+        if (page.version or page.caveat) and page.is_current:
             seen.add(page.source)
 
 

@@ -13,7 +13,7 @@ _SYNONYMS = {
     "question": "q query user_question user_query",
     "path": "ref url uri id doc file doc_path page_path file_path",
     "pattern": "regex query q regex_pattern search_pattern",
-    "source": "sources source_id source_name library library_name product",
+    "source": "sources source_id source_name library library_name product package",
     "limit": "k top_k n count max_results num_results result_limit",
     "section": "anchor heading section_name section_title section_id",
     "prefix": "path folder path_prefix",
@@ -22,6 +22,7 @@ _SYNONYMS = {
     "code": "code_language",
     "url": "uri page_url",
     "text": "content",
+    "package": "name package_name library library_name",
 }
 _TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 

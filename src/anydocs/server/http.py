@@ -57,7 +57,7 @@ def serve_http(settings: Settings, *, host: str, port: int, token: str | None, a
     if _is_loopback(host):
         names.append(own_name)
     hosts = [form for name in names for form in (name, f"{name}:*")]
-    app = make_server(docs, settings.tools).streamable_http_app(
+    app = make_server(docs, settings, over_http=True).streamable_http_app(
         stateless_http=True,
         json_response=True,
         max_request_body_size=MAX_REQUEST_BYTES,

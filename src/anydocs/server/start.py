@@ -31,7 +31,7 @@ def serve_stdio(settings: Settings) -> NoReturn:
     async def run(output: anyio.AsyncFile[str]) -> None:
         # Only once the SDK is imported: the downloader shares packages with it, and imports from two threads race.
         docs = Docs.over(library, background=True)
-        server = make_server(docs, settings.tools, announces_changes=True)
+        server = make_server(docs, settings, over_http=False)
         async with stdio_server(stdout=output) as (reader, writer):
             gc.freeze()
             gc.enable()

@@ -3,26 +3,31 @@
 import logging
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 
 from anydocs import embedding
+from anydocs.catalog.key import SourceKey
 from anydocs.store.model import find_model
-from anydocs.sync.plan import ASKED_REST_SECONDS, Role
+from anydocs.sync.commands import is_stage
+from anydocs.sync.plan import ASKED_REST_SECONDS, Action, Role
 from anydocs.sync.runner import Runner
 
 WAIT_SECONDS = 5  # how long a call waits for its index
 _QUIET_START_SECONDS = 2  # a warm start has better things to do than import a downloader
 _QUICK_ROUND_SECONDS = 1
 _SLOW_ROUND_SECONDS = 60
+_PACKAGE_ROUND_SECONDS = 5  # a call looks at the lock files itself
+_HANDSHAKE_SECONDS = 0.1  # parsing them at once would hold up a server's first replies
+_GIVE_WAY_SECONDS = 0.5  # most builds end sooner than a new worker would start
 _REST_FACTOR = 20  # looking for edits takes at most a twentieth of one core, however large the folders
 
 
 @dataclass
 class _Lane:
-    """A thread that takes either the quick actions or the slow ones."""
+    """A thread that takes the quick actions, the slow ones, or those of packages."""
 
-    quick: bool
+    takes: Callable[[Action], bool]
     round_seconds: float
     wake: threading.Event = field(default_factory=threading.Event)
     working: bool = False
@@ -32,38 +37,64 @@ class _Lane:
         self.wake.set()
 
 
+def _is_slow(action: Action) -> bool:
+    return not (action.is_quick or action.need.behind)
+
+
+def _is_waited_for(action: Action) -> bool:
+    return is_stage(action) and (action.need.hurried or not action.need.held)
+
+
 class Background:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
         self._settings = runner.registry.settings
         interval = self._settings.sync if isinstance(self._settings.sync, int) else _SLOW_ROUND_SECONDS
-        self._quick = _Lane(quick=True, round_seconds=_QUICK_ROUND_SECONDS)
-        self._slow = _Lane(quick=False, round_seconds=min(interval, _SLOW_ROUND_SECONDS))
+        self._quick = _Lane(lambda action: action.is_quick, _QUICK_ROUND_SECONDS)
+        self._slow = _Lane(_is_slow, min(interval, _SLOW_ROUND_SECONDS))
+        has_project = runner.registry.project.folder is not None
+        self._behind = _Lane(
+            lambda action: action.need.behind, _PACKAGE_ROUND_SECONDS if has_project else _SLOW_ROUND_SECONDS
+        )
         self._started_at = self._asked_at = time.monotonic()
         self._stopped = False
 
     def start(self) -> None:
         scope = self._runner.registry.inventory().scope
-        lacks_anything = not all(source.ready for source in scope.values()) or not scope or self._lacks_model()
-        for lane in (self._quick, self._slow):
-            if lacks_anything:
+        lacks_anything = self._runner.registry.inventory().missing or not scope or self._lacks_model()
+        for lane in (self._quick, self._slow, self._behind):
+            if lacks_anything or lane is self._behind:
                 lane.rouse()
             threading.Thread(target=self._keep_fresh, args=(lane,), name="refresh", daemon=True).start()
 
     def stop(self) -> None:
         """The action in hand is finished first."""
         self._stopped = True
+        self.rouse()
+
+    def ask_for(self, keys: Collection[SourceKey]) -> None:
+        """Have those packages built before all others, even one that is in hand."""
+        self._behind.rouse()
+        if not self._runner.asked.issuperset(keys):
+            self._runner.asked |= frozenset(keys)
+            timer = threading.Timer(_GIVE_WAY_SECONDS, self._give_way, [keys])
+            timer.daemon = True
+            timer.start()
+
+    def rouse(self) -> None:
         self._rouse()
+        self._behind.rouse()
 
     def wait_seconds(self, source_ids: Collection[str] = ()) -> float:
         """How long a call on those sources, or on all, should wait for work in hand. It may set that work off."""
         inventory = self._runner.registry.inventory()
         named = [name for name in source_ids if name in inventory.scope]
-        missing = [name for name in named or inventory.scope if not inventory.scope[name].ready]
+        missing = [name for name in inventory.missing if name in named or not named]
         keys = frozenset(inventory.wanted[name].key for name in missing)
         now = time.monotonic()
         if not keys <= self._runner.asked or (keys and now - self._asked_at > ASKED_REST_SECONDS):
-            self._runner.asked, self._asked_at = keys, now
+            packages = {source.key for source in inventory.packages if not source.ready}
+            self._runner.asked, self._asked_at = keys | (self._runner.asked & packages), now
             self._rouse()
         if not (self._quick.working or self._slow.working) or not (missing or self._lacks_model()):
             return 0
@@ -77,6 +108,11 @@ class Background:
             return False
         return any(need.role is Role.LISTING and not need.held for need in self._runner.needs())
 
+    def _give_way(self, keys: Collection[SourceKey]) -> None:
+        source_ids = [source.id for source in self._runner.registry.inventory().packages if source.key in keys]
+        if source_ids and any(_is_waited_for(action) for action in self._runner.due(source_ids)):
+            self._runner.give_way()
+
     def _rouse(self) -> None:
         self._quick.rouse()
         self._slow.rouse()
@@ -89,6 +125,8 @@ class Background:
     def _keep_fresh(self, lane: _Lane) -> None:
         policy = replace(self._runner.policy(), serving=True)
         rest: float = min(lane.round_seconds, _QUIET_START_SECONDS)
+        if lane is self._behind:
+            time.sleep(_HANDSHAKE_SECONDS)
         while True:
             lane.wake.wait(rest)
             lane.wake.clear()
@@ -96,13 +134,13 @@ class Background:
                 return
             started = time.thread_time()
             try:
-                reports = self._runner.run(policy, chosen=lambda action: action.is_quick == lane.quick)
+                reports = self._runner.run(policy, chosen=lane.takes)
             except Exception:  # the next round must come
                 logging.getLogger(__name__).exception("A refresh failed")
                 reports = []
-            if reports and lane.quick:
-                self._slow.rouse()  # vectors may be due now
-            if policy.starting and not lane.quick:
+            if reports and lane is not self._slow:
+                self._slow.rouse()  # vectors or a package's site may be due now
+            if policy.starting and lane is self._slow:
                 self._runner.clean()  # which also marks the sources in scope as used
             if not lane.wake.is_set():
                 lane.working = False

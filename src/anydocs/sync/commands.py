@@ -9,8 +9,9 @@ from anydocs.builder.report import Report, Watcher
 from anydocs.catalog.key import SourceKey
 from anydocs.errors import ConfigError
 from anydocs.process import module_command
-from anydocs.sync.plan import Reach, Role
+from anydocs.sync.plan import Action, Reach, Role, Step
 from anydocs.sync.runner import Runner
+from anydocs.sync.source import KnownSource
 
 
 @dataclass
@@ -26,11 +27,32 @@ class Update:
 
 def provide(runner: Runner, source_ids: Collection[str], watcher: Watcher | None = None) -> None:
     """Get what an answer from those sources, or from all, cannot do without."""
-    asked = None
+    asked: frozenset[SourceKey] | None = None
+
+    def is_awaited(action: Action) -> bool:
+        return action.is_urgent or (action.step is Step.GET and action.need.behind and action.need.key in (asked or ()))
+
     # A listing may bring the source that was named, or another provider for it.
     while asked != (asked := _keys_of(runner, source_ids)):
         policy = replace(runner.policy(), asked=asked)
-        runner.run(policy, only=source_ids, chosen=lambda action: action.is_urgent, watcher=watcher)
+        runner.run(policy, only=source_ids, chosen=is_awaited, watcher=watcher)
+
+
+def provide_whole(runner: Runner, source: KnownSource, watcher: Watcher | None = None) -> None:
+    """Get every stage of a package."""
+    policy = replace(runner.policy(), asked=frozenset([source.key]))
+    runner.run(policy, only=[source.id], chosen=is_stage, watcher=watcher)
+
+
+def is_stage(action: Action) -> bool:
+    return action.need.behind and action.step in (Step.GET, Step.REFRESH)
+
+
+def list_dependencies(runner: Runner) -> None:
+    """Read the project's lock files again if they have changed, as no answer may come from another version."""
+    packages = runner.registry.packages
+    if packages and not packages.scope.is_current():
+        runner.run(runner.policy(), chosen=lambda action: action.need.behind and action.step is Step.LIST)
 
 
 def leave_rest_running(runner: Runner, source_ids: Collection[str]) -> None:
@@ -47,6 +69,7 @@ def update(
 ) -> Update:
     """Refresh those sources, or all in scope, whether or not it is time. Raises ConfigError for an unknown id."""
     registry, result = runner.registry, Update()
+    list_dependencies(runner)
     for name, source in registry.inventory().scope.items():
         if name in source_ids or not source_ids:
             runner.discard_if_damaged(source)
@@ -73,8 +96,8 @@ def update(
 def _keys_of(runner: Runner, source_ids: Collection[str]) -> frozenset[SourceKey]:
     inventory = runner.registry.inventory()
     wanted = inventory.wanted
-    if not source_ids and len(inventory.missing) == len(inventory.scope):
+    if not source_ids and not any(source.ready for source in inventory.scope.values()):
         # With nothing to answer from, all is waited for, short of crawling others' sites.
         crawled = {need.key for need in runner.needs() if need.fallback}
-        return frozenset(source.key for source in wanted.values()) - crawled
+        return frozenset(source.key for source in wanted.values() if not source.pin) - crawled
     return frozenset(wanted[name].key for name in source_ids if name in wanted)

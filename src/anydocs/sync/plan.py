@@ -49,10 +49,14 @@ class Need:
     held: bool = False
     convertible: bool = False  # it is held in an earlier format
     outdated: bool = False  # something newer is known of: an edit, a later release, a fix to the indexer
+    incomplete: bool = False  # what is held is an early stage of it
     age: float | None = None  # seconds since its origin was asked; None where `outdated` tells all
     costly: bool = False  # asking means reading a whole site, so it is done daily and not at each start
     fallback: bool = False  # others' sites, read here for want of a release
     optional: bool = False  # all works without it, so its failure is no fault
+    behind: bool = False  # one of many that are built in turn at low priority, and waited for only when named
+    hurried: bool = False  # a call waits for all its stages
+    favoured: bool = False  # it has been searched
     lacks_vectors: bool = False
     fingerprint: str = ""  # of what it would be made from now
     failures: int = 0
@@ -85,6 +89,8 @@ class Action:
     @property
     def is_quick(self) -> bool:
         """Quick actions have a thread of their own, so that an edit never waits for a slow host or for vectors."""
+        if self.need.behind:
+            return False
         return self.step is Step.CONVERT or (self.need.reach is Reach.FILES and self.step is not Step.ADD_VECTORS)
 
     @property
@@ -97,10 +103,14 @@ def plan(needs: Iterable[Need], policy: Policy) -> list[Action]:
     """In the order in which to take them."""
     actions = [Action(need, step) for need in needs if (step := next_step(need, policy))]
 
-    def order(action: Action) -> tuple[float, bool]:
+    def order(action: Action) -> tuple[float, ...]:
+        need = action.need
         # Whoever runs `update` waits to the end anyway, so each source is built once, with its vectors.
         model_first = policy.requested and action.step is Step.GET_MODEL
-        return Step.LIST + 0.5 if model_first else action.step, action.need.key not in policy.asked
+        is_hurried = need.hurried and action.step is not Step.ADD_VECTORS
+        turn = Step.LIST + 0.5 if model_first or is_hurried else action.step
+        is_far = need.behind and need.reach is not Reach.FILES
+        return turn, need.key not in policy.asked, is_far, not need.favoured
 
     return sorted(actions, key=order)
 
@@ -126,7 +136,7 @@ def _may_fetch(need: Need, policy: Policy) -> bool:
 
 
 def _is_due(need: Need, policy: Policy) -> bool:
-    if policy.requested:
+    if policy.requested or need.incomplete:
         return True
     if policy.sync == "manual":
         return False
@@ -144,7 +154,7 @@ def _rests(need: Need, policy: Policy) -> bool:
     if not need.failures or policy.requested:
         return False
     is_asked = need.key in policy.asked if need.role is Role.SOURCE else bool(policy.asked)
-    if is_asked and not need.held and not need.fallback:
+    if need.hurried or (is_asked and not need.held and not need.fallback):
         return need.since_failure < ASKED_REST_SECONDS
     rest = FIRST_REST_SECONDS << min(need.failures - 1, _MOST_DOUBLINGS)
     return need.since_failure < min(rest, _lifetime(need, policy) if isinstance(policy.sync, int) else DAY)

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Collection
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 
 from anydocs.builder.report import DOWNLOADING, Report, Watcher
@@ -17,11 +17,12 @@ from anydocs.sync.providers import PROVIDERS
 from anydocs.sync.providers.base import Task
 from anydocs.sync.registry import Registry
 from anydocs.sync.source import KnownSource, Wanted
-from anydocs.sync.worker import Worker
+from anydocs.sync.worker import BuildInterruptedError, Worker
 
 OFFLINE = "ANYDOCS_OFFLINE is set, so nothing is downloaded."
 _FOR_EVER = -1  # as filelock writes it
 _EDIT_WAIT_SECONDS = 5
+_TURN = SourceKey("all", "work left behind by commands")
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Runner:
         self._settings = registry.settings
         self._separate = separate
         self._activities: dict[int, str] = {}  # by thread
+        self._behind: dict[SourceKey, Worker] = {}  # the builds in hand that may have to give way
         self._errors: dict[SourceKey, str] = {}
         self._stale: set[SourceKey] = set()
         self._unrecorded: dict[SourceKey, Failure] = {}  # a full disk must not turn backing off into a busy loop
@@ -48,13 +50,24 @@ class Runner:
         return Policy(offline=self._settings.offline or bool(self._settings.index), sync=self._settings.sync)
 
     def status(self) -> Status:
-        busy = " ".join(dict.fromkeys(self._activities.copy().values()))
+        busy = " ".join(dict.fromkeys(filter(None, self._activities.copy().values())))
         slips = [source.error for source in self.registry.inventory().scope.values() if source.private]
         return Status(busy, " ".join(dict.fromkeys(filter(None, [*self._errors.copy().values(), *slips]))))
 
     def why_stale(self, key: SourceKey) -> str:
         """The failure, if the source is known to have changed and its new text could not be had."""
         return self._errors.get(key, "") if key in self._stale else ""
+
+    def failure_of(self, source_id: str) -> str:
+        """Why the last attempt at a source failed, if it did."""
+        failures = (self._failure(need) for need in self.needs([source_id]) if need.role is Role.SOURCE)
+        return next((failure.message for failure in failures if failure), "")
+
+    def give_way(self) -> None:
+        """Interrupt a low-priority build that nobody waits for. It is taken up again later."""
+        for key, worker in self._behind.copy().items():
+            if key not in self.asked:
+                worker.interrupt()
 
     def needs(self, only: Collection[str] = ()) -> list[Need]:
         """Of the sources in scope, or of `only` those."""
@@ -65,8 +78,12 @@ class Runner:
     def plan(self, policy: Policy, only: Collection[str] = ()) -> list[Action]:
         needs = self.needs(only)
         self._errors = {need.key: self._error(need) for need in needs}
-        self._stale = {need.key for need in needs if need.outdated and need.failures}
+        self._stale = {need.key for need in needs if need.outdated and need.failures and not need.optional}
         return plan(needs, self._current(policy))
+
+    def due(self, only: Collection[str]) -> list[Action]:
+        """What is left to do for those sources. Unlike `plan`, it leaves the status as it is."""
+        return plan(self.needs(only), self._current(self.policy()))
 
     def run(
         self,
@@ -78,22 +95,30 @@ class Runner:
     ) -> list[Report]:
         """Take the `chosen` actions until none is left. One failure stops nothing else: it is in the reports."""
         reports = []
-        taken: set[tuple[SourceKey, Step]] = set()
+        taken: set[object] = set()
 
         def is_left(action: Action) -> bool:
-            return chosen(action) and (action.need.key, action.step) not in taken
+            return chosen(action) and _attempt(action) not in taken
 
-        with closing(Worker(self._settings.environ, separate=self._separate)) as worker:
+        environ = self._settings.environ
+        with (
+            closing(Worker(environ, separate=self._separate)) as usual,
+            closing(Worker(environ, separate=True, modest=True)) as modest,
+        ):
             while actions := list(filter(is_left, self.plan(policy, only))):
                 asked = self.asked
                 for action in actions:
-                    steps = (Step.GET, Step.REFRESH) if action.step in (Step.GET, Step.REFRESH) else (action.step,)
-                    taken |= {(action.need.key, step) for step in steps}
-                    if report := self._take(action, policy, only, worker, _Activity(self._activities, watcher)):
+                    worker = modest if _is_unawaited(action, policy) else usual
+                    try:
+                        report = self._take(action, policy, only, worker, _Activity(self._activities, watcher))
+                    except BuildInterruptedError:
+                        break
+                    taken.add(_attempt(action))
+                    if report:
                         reports.append(report)
                         if watcher:
                             watcher.finished(report)
-                    if action.need.role is not Role.SOURCE or asked != self.asked:
+                    if action.need.role is not Role.SOURCE or action.need.behind or asked != self.asked:
                         break  # the plan has changed
         if taken:
             self.clean()
@@ -121,7 +146,14 @@ class Runner:
         name = next((source.id for source in self._wanted(only).sources if source.key == need.key), provider.title)
         activity.begin(provider.activity(name))
         try:
-            with self.registry.store.lock(action.lock).acquire(timeout=_lock_seconds(action, policy)):
+            with ExitStack() as held:
+                store = self.registry.store
+                if _is_unawaited(action, policy) and not policy.serving:
+                    held.enter_context(store.lock(_TURN))  # or each command would add a busy core
+                held.enter_context(store.lock(action.lock).acquire(timeout=_lock_seconds(action, self._current(policy))))
+                if _is_unawaited(action, policy):
+                    self._behind[need.key] = worker
+                    held.callback(self._behind.pop, need.key, None)
                 task = self._task(action, policy, only, worker, activity)
                 if task is None:
                     return None
@@ -129,6 +161,8 @@ class Runner:
                 report = provider.perform(task)
         except _lock_timeout():
             return None
+        except BuildInterruptedError:
+            raise
         except Exception as error:  # whatever went wrong, the calls must learn of it and the other sources go on
             report = Report(name, error=_message(error))
         finally:
@@ -209,9 +243,25 @@ class _Activity:
         pass
 
 
+def _attempt(action: Action) -> object:
+    """What a run tries only once. Each stage of a package counts as its own."""
+    need = action.need
+    step = Step.GET if action.step is Step.REFRESH else action.step
+    return need.key, step, need.fingerprint if need.behind else ""
+
+
+def _is_unawaited(action: Action, policy: Policy) -> bool:
+    """Whether it is a package's build that this thread's caller does not wait for."""
+    need = action.need
+    return need.behind and need.role is Role.SOURCE and not (policy.requested or need.key in policy.asked)
+
+
 def _lock_seconds(action: Action, policy: Policy) -> float:
     """How long to wait for another process that is at work on the same thing."""
-    if policy.requested or not action.need.held:
+    need = action.need
+    if policy.serving and _is_unawaited(action, policy):
+        return 0  # there are others to build meanwhile
+    if policy.requested or need.hurried or not need.held:
         return _FOR_EVER
     # A server has its next round to try again in. A command has no other chance to see an edit.
     return _EDIT_WAIT_SECONDS if action.is_quick and not policy.serving else 0

@@ -7,6 +7,7 @@ from anydocs.catalog.key import SourceKey
 from anydocs.catalog.label import Label
 from anydocs.index.summary import Summary
 from anydocs.store.store import Pointer
+from anydocs.sync.pins import Pin
 
 _NOTHING_HELD = Summary()
 
@@ -21,6 +22,10 @@ class KnownSource:
     wants_vectors: bool = False  # it is built on this machine, and its spec asks for them
     private: bool = False  # the user's own, which a shared server leaves out unless it is named
     error: str = ""  # why its description cannot be read
+    pin: Pin | None = None  # of a package
+    aside: bool = False  # only a call that names it gets it
+    absence: str = ""  # why it cannot be had, where that is known without trying
+    site: str = ""  # the id of the source that stands in for a package's guide
 
     @property
     def id(self) -> str:

@@ -4,7 +4,9 @@ import gc
 import os
 import pickle
 import subprocess
+import signal
 import sys
+import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from importlib import import_module
@@ -12,15 +14,23 @@ from typing import IO, Any
 
 from anydocs.builder.report import Report, Watcher
 from anydocs.errors import AnydocsError, IngestError
-from anydocs.process import module_command
+from anydocs.process import keep_to_half_the_cores, module_command
 
 _NICENESS = 10
+_TIDYING_SECONDS = 0.5  # what an interrupted build has to delete its drafts in
+
+
+class BuildInterruptedError(Exception):
+    """It gave way to another, which is no failure."""
 
 
 class Worker:
     """Runs functions of `anydocs.builder` that take a job and a watcher, and return a report."""
 
-    def __init__(self, environ: Mapping[str, str], *, separate: bool) -> None:
+    def __init__(self, environ: Mapping[str, str], *, separate: bool, modest: bool = False) -> None:
+        """A `modest` one keeps to half the cores."""
+        self._modest = modest
+        self._interrupted = False
         self._environ = environ
         self._separate = separate
         self._process: subprocess.Popen[bytes] | None = None
@@ -29,9 +39,11 @@ class Worker:
         """`function` is `module.name`: a server must not import the builder. Raises AnydocsError or OSError."""
         if not self._separate:
             return _call(function, job, watcher)
+        if self._interrupted:  # too late for the last job, whose process has ended all the same
+            self.close()
         if self._process is None:
             pipe = subprocess.PIPE
-            command = module_command("anydocs.sync.worker")
+            command = [*module_command("anydocs.sync.worker"), *(["--modest"] if self._modest else [])]
             self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=self._environ or None)
         assert self._process.stdin and self._process.stdout
         try:
@@ -39,14 +51,27 @@ class Worker:
             while isinstance(message := pickle.load(self._process.stdout), tuple):
                 watcher.step(*message)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError) as error:
-            raise IngestError(f"the builder ended with status {self.close()}") from error
+            was_interrupted, status = self._interrupted, self.close()
+            if was_interrupted:
+                raise BuildInterruptedError from error
+            raise IngestError(f"the builder ended with status {status}") from error
         if isinstance(message, Exception):
             raise message
         assert isinstance(message, Report)
         return message
 
+    def interrupt(self) -> None:
+        """From another thread: end the job in hand, whose `run` raises BuildInterruptedError."""
+        if process := self._process:
+            self._interrupted = True
+            process.terminate()
+            last_resort = threading.Timer(_TIDYING_SECONDS, process.kill)
+            last_resort.daemon = True
+            last_resort.start()
+
     def close(self) -> int:
         """Returns the process's exit status."""
+        self._interrupted = False
         process, self._process = self._process, None
         if process is None:
             return 0
@@ -89,6 +114,9 @@ def _serve() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # whatever a library prints must not pass for a message
     if sys.platform != "win32":
         os.nice(_NICENESS)
+    if "--modest" in sys.argv:
+        keep_to_half_the_cores()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are deleted on the way out
     with suppress(EOFError, KeyboardInterrupt):
         while True:
             function, job = pickle.load(sys.stdin.buffer)

@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from anydocs.server.tools.tool import Tool
-from anydocs.settings import OPTIONAL_TOOLS
+from anydocs.settings import FETCHING_TOOLS, OPTIONAL_TOOLS, Settings
 
 _NAMES = (
     "search_docs",
@@ -11,6 +11,7 @@ _NAMES = (
     "grep_docs",
     "list_pages",
     "list_sources",
+    "fetch_docs",
     "answer_question",
     "ingest_doc",
     "refresh_index",
@@ -18,5 +19,8 @@ _NAMES = (
 TOOLS: dict[str, Tool] = {name: import_module(f"{__name__}.{name}").TOOL for name in _NAMES}
 
 
-def enabled_tools(opted_in: tuple[str, ...]) -> dict[str, Tool]:
-    return {name: tool for name, tool in TOOLS.items() if name not in OPTIONAL_TOOLS or name in opted_in}
+def enabled_tools(settings: Settings, *, over_http: bool) -> dict[str, Tool]:
+    """ANYDOCS_INDEX is served with nothing beside it, so a tool that fetches would be of no use there."""
+    opt_in = OPTIONAL_TOOLS + (FETCHING_TOOLS if over_http else ())
+    left_out = (set(opt_in) - set(settings.tools)) | set(FETCHING_TOOLS if settings.index else ())
+    return {name: tool for name, tool in TOOLS.items() if name not in left_out}

@@ -20,7 +20,7 @@ TOOL = Tool(
         "query": Parameter(
             str, 'A question, keywords, an identifier, a pasted error or a "quoted phrase"', required=True
         ),
-        "source": Parameter(str, "Omit to search all"),
+        "source": Parameter(str, "An id or a package. Omit to search all"),
         "limit": Parameter(int, "Default 8"),
         "code": Parameter(str, "Only examples in this language, or any"),
         "version": Parameter(str, "Default: current"),

@@ -6,6 +6,7 @@ from anydocs.sync.providers.bundled import BundledProvider
 from anydocs.sync.providers.local import LocalProvider
 from anydocs.sync.providers.model import ModelProvider
 from anydocs.sync.providers.own import OwnProvider
+from anydocs.sync.providers.package import PackageProvider
 from anydocs.sync.providers.release import ReleaseProvider
 
 # Where two offer the same id, the later one wins.
@@ -15,5 +16,6 @@ PROVIDERS: tuple[type[Provider], ...] = (
     BuildFolderProvider,
     BundledProvider,
     OwnProvider,
+    PackageProvider,
     ModelProvider,
 )

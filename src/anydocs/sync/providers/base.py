@@ -1,6 +1,7 @@
 """What every provider does: say which sources it has and what each lacks, and get them. It never decides when."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from anydocs.settings import Settings
 from anydocs.store.format_1 import OldIndex
 from anydocs.store.store import Store
 from anydocs.sync.plan import Action, Need, Policy
+from anydocs.sync.project import CurrentProject
 from anydocs.sync.source import KnownSource, Wanted
 from anydocs.sync.worker import Worker
 
@@ -36,9 +38,10 @@ class Provider(ABC):
     title: ClassVar[str]  # for people
     lasting: ClassVar[bool] = False  # what it got may be gone from its origin, so clean-up leaves it
 
-    def __init__(self, settings: Settings, store: Store) -> None:
+    def __init__(self, settings: Settings, store: Store, project: CurrentProject) -> None:
         self.settings = settings
         self.store = store
+        self.project = project
         self.revision = 0  # raised on finding a change to `sources` that `watched` does not show
 
     def applies(self) -> bool:
@@ -49,7 +52,18 @@ class Provider(ABC):
         """`sources` gives the same until the time stamp of one of these changes."""
         return [self.store.folder / self.origin]
 
+    def stamp(self) -> object:
+        return self.revision
+
     def sources(self) -> list[KnownSource]:
+        return []
+
+    def sources_beside(self, taken: Collection[str]) -> list[KnownSource]:
+        """Those that choose their ids last, so that they take over none that is in scope."""
+        return []
+
+    def notices(self) -> list[str]:
+        """What is wrong with its list of sources, though all else works."""
         return []
 
     @abstractmethod
