@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from support.product import COMMAND, agent, llms_site, write_files, write_source
+from support.registry import install_npm
 
 from anydocs.cli.group import COMMANDS
 from anydocs.server.tools import TOOLS
@@ -38,6 +39,7 @@ CALLS = {
     "grep_docs": {"pattern": PRIVATE},
     "list_pages": {"source": "acme"},
     "list_sources": {},
+    "fetch_docs": {"package": "npm:walrus"},
     "answer_question": {"question": f"What is {PRIVATE}?"},
     "ingest_doc": {"text": f"# Note\n\nRemember {PRIVATE}."},
     "refresh_index": {},
@@ -71,6 +73,8 @@ class Machine:
         self.user.mkdir()
         self.project = folder / "project"
         self.project.mkdir()
+        write_files(self.project, {"package.json": '{"dependencies": {"walrus": "file:../walrus"}}'})
+        install_npm(self.project, "walrus", "1.0.0", {"README.md": "# walrus\n\nIt rests on the ice."})
         self._direct_log = write_files(folder, {"direct.log": ""}) / "direct.log"
         hook = write_files(folder / "hook", {"sitecustomize.py": SITECUSTOMIZE})
         # Hardly anything is inherited: onnxruntime keeps quiet by itself when it sees the variables of a CI service.

@@ -208,7 +208,9 @@ class Docs:
         self._closed = False
         self._supply: Supply = InBackground(library) if background else OnDemand(library, watcher)
 
-    def _reading(self, source: str = "", *, guess: str = "", about: str = "", embeds: bool = False) -> AbstractContextManager[Snapshot]:
+    def _reading(
+        self, source: str = "", *, guess: str = "", about: str = "", embeds: bool = False
+    ) -> AbstractContextManager[Snapshot]:
         """`guess` may be a source's id, and `about` is a query, which may name packages."""
         self._check_open()
         packages = self._supply.packages

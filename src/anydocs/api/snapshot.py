@@ -44,7 +44,9 @@ class Snapshot:
         missing = [name for name in names if name not in self.ready]
         if not here or (source and missing):
             reason = self._why_missing(missing, named=bool(source))
-            raise NotReadyError(f"The index of {self._listed(missing) or 'any source'} is not here yet. {reason}".rstrip())
+            raise NotReadyError(
+                f"The index of {self._listed(missing) or 'any source'} is not here yet. {reason}".rstrip()
+            )
         indexes = []
         for name in here:
             try:

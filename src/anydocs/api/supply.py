@@ -162,7 +162,9 @@ class InBackground(Supply):
     def complete(self, source: KnownSource) -> None:
         """What takes too long goes on behind the reply."""
         self._background.ask_for([source.key])
-        _wait_while(lambda: any(map(is_stage, self._library.runner.due([source.id]))), time.monotonic() + _FETCH_SECONDS)
+        _wait_while(
+            lambda: any(map(is_stage, self._library.runner.due([source.id]))), time.monotonic() + _FETCH_SECONDS
+        )
 
     def note_searched(self, source_ids: list[str]) -> None:
         if self.packages.mark_searched(source_ids):

@@ -21,7 +21,9 @@ def ingest_reply(ingested: Ingested) -> Reply:
 
 def fetch_reply(source: Source) -> Reply:
     caveat = f" ({source.caveat})" if source.caveat else ""
-    return Reply([[f'{source.package} is indexed{caveat}: {source.pages:,} pages. Search it with source="{source.id}".']])
+    return Reply(
+        [[f'{source.package} is indexed{caveat}: {source.pages:,} pages. Search it with source="{source.id}".']]
+    )
 
 
 def update_reply(result: UpdateResult) -> Reply:

@@ -20,7 +20,8 @@ _CODE_OR_NOTE = re.compile(r"^(`{3,}).*+\n(?s:.*?)^\1$|^(?P<note>NOTE:)", re.M)
 
 
 def read_reply(reading: Reading) -> Reply:
-    location = f"{reading.url[:_URL_CHARS] or reading.ref} {edition_label(reading.page, with_current=reading.page.is_package)}".rstrip()
+    edition = edition_label(reading.page, with_current=reading.page.is_package or bool(reading.page.caveat))
+    location = f"{reading.url[:_URL_CHARS] or reading.ref} {edition}".rstrip()
     body = _text(reading) if reading.passages is None else _passages(reading)
 
     def details() -> dict[str, Any]:

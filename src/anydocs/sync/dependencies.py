@@ -40,9 +40,8 @@ class DependencyList:
 
     @cached_property
     def indirect_by_name(self) -> dict[str, Pin]:
-        """Of several versions, the one that is installed nearest to the project."""
-        furthest_first = sorted(reversed(self.indirect), key=_distance, reverse=True)
-        return {name: pin for pin in furthest_first for name in pin.names}
+        """Of several versions, the first that is listed."""
+        return {name: pin for pin in reversed(self.indirect) for name in pin.names}
 
     def is_current(self) -> bool:
         return self.stamps == stamps_of(self.watched)
@@ -116,11 +115,6 @@ def _imports(dependency: Dependency) -> tuple[str, ...]:
 def _is_top_module(parts: list[str]) -> bool:
     """A namespace such as `google` has no `__init__.py`, and is no one package's name."""
     return parts[1:] == ["__init__.py"] or (len(parts) == 1 and parts[0].endswith((".py", ".so", ".pyd")))
-
-
-def _distance(pin: Pin) -> float:
-    installed = pin.dependency.installed
-    return len(installed.parts) if installed else float("inf")
 
 
 def _from_json(values: _Row) -> DependencyList:

@@ -150,7 +150,9 @@ class Runner:
                 store = self.registry.store
                 if _is_unawaited(action, policy) and not policy.serving:
                     held.enter_context(store.lock(_TURN))  # or each command would add a busy core
-                held.enter_context(store.lock(action.lock).acquire(timeout=_lock_seconds(action, self._current(policy))))
+                held.enter_context(
+                    store.lock(action.lock).acquire(timeout=_lock_seconds(action, self._current(policy)))
+                )
                 if _is_unawaited(action, policy):
                     self._behind[need.key] = worker
                     held.callback(self._behind.pop, need.key, None)

@@ -3,8 +3,8 @@
 import gc
 import os
 import pickle
-import subprocess
 import signal
+import subprocess
 import sys
 import threading
 from collections.abc import Mapping

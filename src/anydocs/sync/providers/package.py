@@ -143,7 +143,9 @@ class PackageProvider(Provider):
         assert pin
         dependency, furthest = pin.dependency, self._furthest(pin)
         # A private package may be installed anew under the same version.
-        made_from = indexer_id() + (stamps_of([str(dependency.installed)]) if pin.place and dependency.installed else "")
+        made_from = indexer_id() + (
+            stamps_of([str(dependency.installed)]) if pin.place and dependency.installed else ""
+        )
         outdated = pointer is not None and not pointer.fingerprint.endswith(f" {made_from}")
         incomplete = _falls_short(pointer, furthest)
         if pointer and not (outdated and _level_of(pointer.fingerprint) == INSTALLED):
