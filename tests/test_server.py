@@ -86,7 +86,7 @@ def test_the_default_schema_is_small_and_says_when_to_search():
         instructions = request(server, "initialize")["instructions"]
         tools = request(server, "tools/list")
     assert len(json.dumps(tools)) + len(instructions) <= 4000
-    assert len(tools["tools"]) == 5
+    assert len(tools["tools"]) == 6
     for text in (instructions, tools["tools"][0]["description"]):
         assert len(text) <= 512
         assert "Claude Code, OpenAI Codex, Cursor, opencode, xAI" in text
