@@ -1,0 +1,50 @@
+"""The part of `anydocs add` that is particular to packages."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from anydocs.catalog.dependency import Dependency
+from anydocs.catalog.package import Package
+from anydocs.catalog.spec import Source
+from anydocs.catalog.spec_files import make_source
+from anydocs.catalog.strategies import ARCHIVE_SUFFIXES
+from anydocs.packages.opener import Opener
+from anydocs.packages.project import find_project, read_project
+from anydocs.packages.registries.versions import same_version
+from anydocs.settings import Settings
+
+
+def package_source(where: str, given: dict[str, Any], settings: Settings) -> Source | None:
+    """With its version settled, so that it stays the same. None if `where` is no package."""
+    named = Package.parse(where)
+    file = Path(where).expanduser()
+    if named is None and ("://" in where or not where.lower().endswith(ARCHIVE_SUFFIXES) or file.is_dir()):
+        return None
+    with Opener(settings) as opener:
+        if named is None:
+            package, dependency = opener.archive(file).package, None
+        else:
+            own = _in_project(named, settings)
+            dependency = own or Dependency(package=named)
+            package = opener.resolve(dependency)
+            dependency = replace(dependency, package=package)
+            if not named.version:
+                which = "the project's version" if own else "the newest version"
+                click.echo(f"Taking {package.version}, {which} of {package.name}.", err=True)
+    entry = str(package if named else file.resolve())
+    keys = {"id": package.plain_id, "title": package.name[:100], "strategy": "package", "entry": entry}
+    return make_source(keys | given, where=where).model_copy(update={"dependency": dependency})
+
+
+def _in_project(named: Package, settings: Settings) -> Dependency | None:
+    folder = find_project(settings, Path.cwd())
+    dependencies = read_project(folder, settings.environ).dependencies if folder else ()
+    for dependency in sorted(dependencies, key=lambda dependency: not dependency.direct):
+        package = dependency.package
+        is_same = (package.ecosystem, package.name) == (named.ecosystem, named.name)
+        if is_same and (not named.version or same_version(named.ecosystem, named.version, package.version)):
+            return dependency
+    return None
