@@ -1,5 +1,6 @@
 """A source's pages for this build: the fetched ones, and those that carry over from the last."""
 
+from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass, field
 
@@ -7,6 +8,7 @@ from anydocs.builder.report import Report, Watcher
 from anydocs.builder.sameness import LastBuild, turned_into_one_text
 from anydocs.catalog.holdings import Holdings
 from anydocs.catalog.spec import Source
+from anydocs.catalog.strategies import PackageSource
 from anydocs.catalog.symbol import Symbol
 from anydocs.errors import IngestError
 from anydocs.index.reader import Index
@@ -56,8 +58,15 @@ def collect(
     def previous_urls() -> list[str]:
         return [page.url for page in old.load_pages()] if old else []
 
+    def read() -> Generator[Outcome]:
+        if isinstance(source, PackageSource):
+            from anydocs.packages.strategy import read_package
+
+            return read_package(source, settings)
+        return ingest(source, known, settings, previous_urls=previous_urls)
+
     try:
-        with closing(ingest(source, known, settings, previous_urls=previous_urls)) as outcomes:
+        with closing(read()) as outcomes:
             for outcome in outcomes:
                 tally.add(outcome)
                 if source.knows_total:

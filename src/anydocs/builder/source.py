@@ -61,6 +61,10 @@ def _open_last(job: Job, report: Report) -> Index | None:
         return None
 
 
+def _would_lose_guide(last: Holdings, new: Holdings) -> bool:
+    return new.incomplete and new.release == last.release and bool(last.guide) and not new.guide
+
+
 class _Build:
     def __init__(self, job: Job, old: Index | None, report: Report, watcher: Watcher) -> None:
         self._job = job
@@ -112,6 +116,9 @@ class _Build:
         pages = collect(
             job.spec, old, conditional=same_recipe, settings=job.settings, report=self._report, watcher=self._watcher
         )
+        if old and _would_lose_guide(old.summary, pages.holdings):
+            self._report.notes.insert(0, "the last index is kept, as its guide could not be read again")
+            return None
         all_kept = old is not None and not pages.fetched and len(pages.kept) == old.summary.pages
         same_settings = pages.declared == self._declared
         self._declared = pages.declared

@@ -189,8 +189,6 @@ class BucketSource(FileSource):
 class PackageSource(FileSource):
     """One version of a package. Its `entry` is `pypi:NAME@VERSION`, `npm:NAME@VERSION` or the path of an archive."""
 
-    knows_total = False
-
     # Neither is a key of the YAML. Neither is dumped, so two projects with the same pin have the same recipe.
     dependency: Dependency | None = Field(None, exclude=True)
     fetch: str = Field("", exclude=True)  # one of FETCH_LEVELS, to stop short of what ANYDOCS_FETCH allows

@@ -12,6 +12,7 @@ from anydocs.api.library import Library
 from anydocs.catalog.recipes import catalogue
 from anydocs.catalog.spec import Source
 from anydocs.catalog.spec_files import dump_source, make_source, unused_keys
+from anydocs.cli.add_package import package_source
 from anydocs.cli.common import TROUBLE, Command
 from anydocs.cli.progress import ProgressDisplay
 from anydocs.cli.update import update_now
@@ -48,13 +49,15 @@ from anydocs.text.safe import printable
 @click.option("--no-vectors", is_flag=True, help="Index words only.")
 @click.option("--print", "only_print", is_flag=True, help="Print the source's YAML and change nothing.")
 def add(where: str, no_vectors: bool, only_print: bool, **options: Any) -> None:
-    """Index any documentation: a URL, a folder, a git URL, s3://BUCKET/PREFIX, or an id from the catalogue.
+    """Index any documentation: a URL, a folder, a git URL, a package, s3://BUCKET/PREFIX, or a catalogue id.
 
     \b
     Examples:
       anydocs add https://docs.astral.sh/ruff/
       anydocs add ./docs --id handbook
       anydocs add https://wiki.example/ --header 'Authorization: Bearer ${WIKI_TOKEN}'
+      anydocs add pypi:flask@2.2.5
+      anydocs add npm:zod
       anydocs add pydantic
     """
     settings = Settings.from_environ()
@@ -104,7 +107,8 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 def _source(library: Library, where: str, given: dict[str, Any], only_print: bool) -> Source:
     if where.lower() in catalogue():
         return make_source(catalogue()[where.lower()].model_dump() | {"optional": False} | given, where=where)
-    keys, remarks = detect(where, given, library.settings)
+    package = package_source(where, given, library.settings)
+    keys, remarks = ({"id": package.id}, []) if package else detect(where, given, library.settings)
     if (
         not only_print
         and "id" not in given
@@ -115,7 +119,7 @@ def _source(library: Library, where: str, given: dict[str, Any], only_print: boo
         keys["id"] += "-own"
     for remark in remarks:
         click.echo(printable(remark), err=True)
-    return make_source(keys, where=where)
+    return package.model_copy(update=keys) if package else make_source(keys, where=where)
 
 
 def _counted(source: Source, settings: Settings) -> Source:

@@ -18,7 +18,9 @@ _HISTORY_TITLE = r"(?:change ?log|changes|(?:release |version )?history|release 
 _APPENDED_HISTORY = re.compile(
     rf"^(?:#{{1,2}} {_HISTORY_TITLE} *|(?:[=*#]{{3,}}\n)?{_HISTORY_TITLE}\n[=*#~-]{{3,}})$", re.I | re.M
 )
-_RELEASE_HEADING = re.compile(r"^(?:#+ \W*(?:version )?v?\d+\.\d.*|\W?(?:version )?v?\d+\.\d.*\n[=~^-]{3,})$", re.I | re.M)
+_RELEASE_HEADING = re.compile(
+    r"^(?:#+ \W*(?:version )?v?\d+\.\d.*|\W?(?:version )?v?\d+\.\d.*\n[=~^-]{3,})$", re.I | re.M
+)
 _LEAST_RELEASES = 2
 _COPIED_SHARE = 0.85  # of a page's text: with so much of it in the README, it is a copy
 
@@ -81,6 +83,11 @@ class Shelf:
         if not self.has_changelog and (name := guide.find_changelog(place.tree, place.home)):
             self._add_changelog(place, name)
 
+    def note_failure(self, page: Failed) -> None:
+        """However many fail, the rest is worth having: a release cannot be mended."""
+        self.unread.append(page.path)
+        self.notices.append(Notice(f"failed {page.path}: {page.reason}"))
+
     def finish(self) -> None:
         """The history in a README is often cut short, so it counts last."""
         if self._history and not self.has_changelog:
@@ -114,8 +121,7 @@ class Shelf:
                 case Notice():
                     self.notices.append(outcome)
                 case Failed():
-                    self.unread.append(outcome.path)
-                    self.notices.append(Notice(f"failed {outcome.path}: {outcome.reason}"))
+                    self.note_failure(outcome)
                 case Gone():
                     self.notices.append(Notice(f"left out {outcome.path}: {outcome.reason}"))
 

@@ -1,7 +1,7 @@
 """Reading one version of a package, stage by stage. A stage that fails costs only what it would have added."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,8 +13,9 @@ from anydocs.catalog.package import Ecosystem, Package
 from anydocs.catalog.strategies import PackageSource
 from anydocs.catalog.symbol import Api
 from anydocs.errors import IngestError
-from anydocs.ingest.outcomes import Notice, Outcome, PackageRead, RawPage
+from anydocs.ingest.outcomes import Failed, Notice, Outcome, PackageRead, RawPage
 from anydocs.ingest.tree import Tree
+from anydocs.net.url_secrets import redacted
 from anydocs.packages.api.pages import api_outcomes
 from anydocs.packages.contents import Contents
 from anydocs.packages.opener import Opener
@@ -28,11 +29,9 @@ from anydocs.text.safe import one_line
 _REMARK_CHARS = 300
 
 
-def read_package(source: PackageSource, settings: Settings) -> Iterator[Outcome]:
+def read_package(source: PackageSource, settings: Settings) -> Generator[Outcome]:
     """Raises IngestError if the package itself cannot be had."""
     level = min(source.fetch or settings.fetch, settings.fetch, key=FETCH_LEVELS.index)
-    if settings.offline or settings.index:
-        level = "installed"
     settings = replace(settings, fetch=level)
     with Opener(settings) as opener:
         yield from _Reading(source, settings, opener).outcomes()
@@ -64,22 +63,27 @@ class _Reading:
             api = self._api()
             entries = list(api_outcomes(api, self._package))
         self._read_prose()
-        yield from entries
+        for entry in entries:
+            if isinstance(entry, Failed):
+                shelf.note_failure(entry)
+            else:
+                yield replace(entry, url=str(self._package)) if isinstance(entry, RawPage) else entry
         taken = {entry.path for entry in entries if isinstance(entry, RawPage)}
         for path, page in shelf.pages.items():
             yield replace(page, path=f"guide/{path}") if path in taken else page
         if shelf.unread:
             self._remarks.append(f"{len(shelf.unread):,} of its pages could not be read, such as {shelf.unread[0]}")
         self._remarks += [f"part of its API is missing: {problem}" for problem in self._opener.problems[:1]]
-        remarks = tuple(one_line(remark)[:_REMARK_CHARS] for remark in self._remarks)
+        remarks = tuple(redacted(one_line(remark))[:_REMARK_CHARS] for remark in self._remarks)
         yield from map(Notice, remarks)
+        yield from map(Notice, api.notes)
         yield from shelf.notices
         yield PackageRead(
             Holdings(
                 guide=shelf.guide,
                 api=bool(api.symbols),
                 changelog=shelf.has_changelog,
-                fetched=self._settings.fetch,
+                fetched="installed" if self._settings.offline or self._settings.index else self._settings.fetch,
                 incomplete=self._incomplete,
                 remarks=remarks,
                 release=str(self._package),
@@ -105,12 +109,12 @@ class _Reading:
         shelf.add_readme(self._contents, own)
         shelf.add_docs(own)
         shelf.add_skills(own)
-        is_public = self._opener.is_public(self._dependency)
         if self._package.ecosystem is Ecosystem.PYPI and not (shelf.has_guide_folder and shelf.has_changelog):
             with self._stage("its sdist could not be read"):
                 if sdist := self._sdist():
                     shelf.add_docs(Place("sdist", sdist, self._cite))
-        if not shelf.has_guide_folder and self._settings.fetch == "repository" and is_public:
+        may_fetch = self._settings.fetch == "repository" and not self._opener.refusal(self._dependency)
+        if may_fetch and not shelf.has_guide_folder:
             with self._stage("its repository could not be read"):
                 self._read_repository()
         shelf.finish()
@@ -118,9 +122,11 @@ class _Reading:
     def _sdist(self) -> Tree | None:
         if self._archive:
             return None if self._archive.suffix == ".whl" else self._opener.archive_tree(self._archive)
-        return None if self._opener.is_private(self._dependency) else self._opener.sdist(self._dependency)
+        return self._opener.sdist(self._dependency)
 
     def _read_repository(self) -> None:
+        if self._opener.is_private(self._dependency):
+            return
         repository = Repository.parse(self._contents.repository)
         if repository is None:
             self._remarks.append("it names no public repository")
