@@ -43,6 +43,7 @@ def reindexed(
                 pages,
                 vectors=embedder is not None,
                 declared=old.declared_versions(),
+                symbols=old.symbols(),
                 passage_size=passage_size,
             )
             summary = write_index(folder / "content", content, embedder=embedder, previous=old)

@@ -1,7 +1,7 @@
 """An address to the text that it names: one part of it, the passages that answer a query, or all."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
@@ -18,6 +18,7 @@ from anydocs.index.reader import Index
 from anydocs.index.rows import LocatedPassage, PageRow, SectionRow
 from anydocs.search import refs
 from anydocs.search.matches import Matches
+from anydocs.search.names import entries_named
 from anydocs.search.query import checked, parse_query
 from anydocs.search.ranking import rank
 from anydocs.search.refs import SECTION_BYTES
@@ -44,7 +45,7 @@ def read(
         raise RequestError(f"`part` is {part}; parts are numbered from 1.")
     if address.head.lower() in (snapshot.ids(source) or snapshot.sources):
         source = address.head.lower()
-    index, page = refs.find_page(address, snapshot.indexes(source))
+    index, page, address = _find(address, snapshot.indexes(source))
     reader = _PageReader(snapshot, index, page, part)
     section = refs.find_section(index, page, address.anchor) if address.anchor else None
     if address.anchor and not section:
@@ -59,11 +60,27 @@ def read(
 
 
 def whole_text(snapshot: Snapshot, address: Address) -> str:
-    index, page = refs.find_page(address, snapshot.indexes(address.head))
+    index, page, address = _find(address, snapshot.indexes(address.head))
     scope = refs.find_section(index, page, address.anchor) if address.anchor else page
     if scope is None:
         raise refs.no_such_section(index, page, address.anchor)
     return _uncut(index, scope)
+
+
+def _find(address: Address, indexes: Sequence[Index]) -> tuple[Index, PageRow, Address]:
+    """A page by its path, or else by the name of a symbol: then the address leads to that symbol's text."""
+    try:
+        return *refs.find_page(address, indexes), address
+    except RequestError:
+        is_ref = any(address.head.lower() == index.label.id for index in indexes)
+        names = [address.rest.removeprefix("api/"), address.page] if is_ref else [address.page.removeprefix("api/")]
+        entry = next((entry for name in names for entry in entries_named(name, indexes)), None)
+        if entry is None:
+            raise
+    if not (entry.has_own_page or address.fragment):
+        ref = refs.passage_ref(entry.index.label.id, entry.place())
+        address = Address.parse(str(ref))
+    return entry.index, entry.page, address
 
 
 def _uncut(index: Index, scope: PageRow | SectionRow) -> str:

@@ -37,6 +37,8 @@ class Hit:
     score: float
     excerpt: tuple[str, ...]  # lines; the lower hits have none
     page: Page
+    symbol: str = ""  # the full name of the entry of a package's API that it is in
+    deprecated: bool = False  # that entry is
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from anydocs.api.notes import search_note
 from anydocs.api.pages import page_record
@@ -9,10 +10,12 @@ from anydocs.api.results import Answer, Citation, Hit, SearchResult
 from anydocs.api.snapshot import Snapshot
 from anydocs.errors import NotReadyError, RequestError
 from anydocs.index.reader import Index
+from anydocs.index.rows import PageRow, SectionRow
 from anydocs.search.engine import Result, Search
-from anydocs.search.excerpts.choice import Selection, choose, definition
+from anydocs.search.excerpts.choice import Selection, choose, definition, entry_opening
 from anydocs.search.filters import Filters
 from anydocs.search.grouping import listed
+from anydocs.search.names import Entry
 from anydocs.search.query import checked
 from anydocs.search.refs import passage_ref
 from anydocs.text.links import public_url
@@ -27,6 +30,7 @@ _ALWAYS_LISTED = 3  # below these, a hit with no excerpt goes if its page is lis
 _DEFINITIONS_BYTES = 1300
 _NOTE_LABEL_BYTES = len("NOTE: ")
 _DEFINITION_HITS = 5
+_BESIDE_ENTRY_BYTES = 700
 _ANSWER_BYTES = 1600
 _CITED_HITS = 3
 _EDITIONS_NAMED = 40
@@ -74,6 +78,7 @@ def run_search(
     indexes = _fitting(snapshot.indexes(source, tag=tag), filters)
     engine = Search(text, indexes, snapshot.names, snapshot.embedder(indexes), filters, limit)
     result = engine.in_each() if source and len(indexes) > 1 else engine.run()
+    result = engine.with_entry(result)
     return result, search_note(result, snapshot, text, scoped=bool(source or tag))
 
 
@@ -92,6 +97,8 @@ def _fitting(indexes: Sequence[Index], filters: Filters) -> list[Index]:
 
 
 def _hits(result: Result, limit: int, budget: int) -> list[Hit]:
+    if result.entry:
+        return _entry_and_others(result, result.entry, limit)
     name = "" if result.query.code or result.compared > 1 else result.query.lone_identifier
     if name and result.hits and (first := definition(result.hits[0], name)).units:
         others = [definition(hit, name) for hit in result.hits[1 : min(limit, _DEFINITION_HITS)]]
@@ -110,6 +117,16 @@ def _hits(result: Result, limit: int, budget: int) -> list[Hit]:
     return hits
 
 
+def _entry_and_others(result: Result, entry: Entry, limit: int) -> list[Hit]:
+    opening = entry_opening(result.hits[0], entry)
+    first = _record(opening)
+    first = replace(first, symbol=entry.name, deprecated=first.deprecated or entry.symbol.deprecated is not None)
+    elsewhere = [hit for hit in result.hits[1:] if hit.place.page != entry.page]
+    groups = listed(elsewhere, min(limit, _DEFINITION_HITS) - 1)
+    others = choose(groups, result.query, _BESIDE_ENTRY_BYTES) if groups else []
+    return [first, *map(_record, others)]
+
+
 def _within(budget: int, definitions: list[Selection]) -> list[Selection]:
     """An identifier gets its whole row or definition, and little else."""
     for selection in definitions:
@@ -122,6 +139,7 @@ def _within(budget: int, definitions: list[Selection]) -> list[Selection]:
 def _record(selection: Selection) -> Hit:
     best = selection.group[0]
     page, section, _ = best.place
+    facts = best.index.entry_facts[page.id]
     return Hit(
         ref=passage_ref(best.index.label.id, selection.start),
         url=public_url(page.url, section.anchor),
@@ -130,7 +148,15 @@ def _record(selection: Selection) -> Hit:
         score=best.score,
         excerpt=tuple(selection.lines()),
         page=page_record(best.index, page),
+        symbol=_symbol_at(page, section) if facts["entry"] else "",
+        deprecated=bool(facts["deprecated"]),
     )
+
+
+def _symbol_at(page: PageRow, section: SectionRow) -> str:
+    """A member that has no page of its own has its full name as a heading."""
+    heading = section.trail.partition(" > ")[0]
+    return heading if "." in heading and heading.startswith(page.title) else page.title
 
 
 def _languages(indexes: Sequence[Index]) -> tuple[str, ...]:

@@ -18,6 +18,7 @@ from anydocs.catalog.symbol import Symbol
 from anydocs.errors import AnydocsError, DamagedIndexError
 from anydocs.index import schema
 from anydocs.index.connections import Database, damaged
+from anydocs.index.entries import ENTRY_FACTS
 from anydocs.index.folders import Folders
 from anydocs.index.rows import BlockRun, Introduction, LocatedPassage, PageRow, PassageInContext, PassageRow, SectionRow
 from anydocs.index.summary import FORMAT, Summary
@@ -219,6 +220,10 @@ class Index:
     def symbols(self) -> list[Symbol]:
         """By name, without their docs and signatures."""
         return self.symbol_table.all() if self.symbol_table else []
+
+    @cached_property
+    def entry_facts(self) -> NDArray[Any]:
+        return self._array("entries", ENTRY_FACTS) if self.symbol_table else np.zeros(self.summary.pages, ENTRY_FACTS)
 
     # Arrays
 

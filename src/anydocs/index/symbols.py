@@ -24,9 +24,7 @@ create table symbol_names (key text, symbol text, name text, primary key (key, s
 _IMPORTS = (
     re.compile(r"\bimport (?P<module>[\w.]{1,100}) as (?P<name>\w{1,30})"),
     re.compile(r"""\bimport (?:\* as )?(?P<name>[\w$]{1,30}) from ['"](?P<module>[^'"\s]{1,100})['"]"""),
-    re.compile(
-        r"""\b(?:const|var|let) (?P<name>[\w$]{1,30}) = require\(['"](?P<module>[^'"\s]{1,100})['"]\)(?![.(])"""
-    ),
+    re.compile(r"""(?<= )(?P<name>[\w$]{1,30}) = require\(['"](?P<module>[^'"\s]{1,100})['"]\)(?![.(])"""),
 )
 _KINDS = {kind.value: kind for kind in SymbolKind}
 

@@ -12,12 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from anydocs.catalog.label import Label
+from anydocs.catalog.symbol import entry_path
 from anydocs.embedding import MODEL_ID, Embedder
 from anydocs.errors import IngestError
 from anydocs.index import schema
 from anydocs.index.content import Content
 from anydocs.index.crosslinks import Inbound
 from anydocs.index.embed import embed_index
+from anydocs.index.entries import entry_facts
 from anydocs.index.postings import Postings, context_marks
 from anydocs.index.reader import Index
 from anydocs.index.summary import FORMAT, Summary, indexer_id
@@ -58,6 +60,7 @@ def write_words(file: Path, content: Content) -> Summary:
         _write_vocabulary(db)
         if content.symbols:
             write_symbols(db, content.symbols, content.pages)
+            _write_arrays(db, entries=entry_facts(content.pages, content.symbols))
         db.execute("insert into meta values ('declared', ?)", [json.dumps(list(map(asdict, content.declared)))])
         _write_summary(db, summary)
         db.execute("vacuum")
@@ -239,6 +242,7 @@ def _page_facts(content: Content, passage_counts: list[int]) -> bytes:
     editions = content.editions
     versions = {name: number for number, name in enumerate(editions.versions)}
     locales = {name: number for number, name in enumerate(editions.locales)}
+    entries = {entry_path(symbol.name) for symbol in content.symbols}
     families: dict[str, int] = {}
     facts = np.zeros(len(content.pages), schema.PAGE_FACTS)
     most_links = np.iinfo(schema.PAGE_FACTS["links_in"]).max
@@ -248,7 +252,7 @@ def _page_facts(content: Content, passage_counts: list[int]) -> bytes:
     facts["version"] = [versions.get(edition.version, -1) for edition in editions.pages]
     facts["locale"] = [locales.get(edition.locale, -1) for edition in editions.pages]
     facts["current"] = [edition.current for edition in editions.pages]
-    facts["news"] = [is_news(page.path) or is_news(page.title) for page in content.pages]
+    facts["news"] = [page.path not in entries and (is_news(page.path) or is_news(page.title)) for page in content.pages]
     return facts.tobytes()
 
 

@@ -22,7 +22,7 @@ def search_reply(result: SearchResult) -> Reply:
     titled: set[Ref] = set()
     for hit, edition in zip(result.hits, edition_labels(hit.page for hit in result.hits), strict=True):
         is_known = hit.page.ref in titled or (titled and _path_says_title(hit))
-        heading = _heading(hit, with_title=bool(hit.excerpt) and not is_known)
+        heading = _entry_label(hit) if hit.symbol else _heading(hit, with_title=bool(hit.excerpt) and not is_known)
         lines.append(named_line(Name(str(hit.ref), hit.url), heading, edition))
         if hit.excerpt:
             titled.add(hit.page.ref)
@@ -46,6 +46,14 @@ def _nothing_matched(result: SearchResult) -> str:
 
 def _path_says_title(hit: Hit) -> bool:
     return loose_key(hit.page.path.rpartition("/")[2]) in loose_key(hit.page.title)
+
+
+def _entry_label(hit: Hit) -> str:
+    """Its ref mostly has its name already."""
+    name = "" if hit.page.path.endswith(f"/{hit.symbol}") else hit.symbol
+    heading = shortened(hit.heading, _LABEL_CHARS) if hit.trail and hit.heading != hit.symbol else ""
+    label = " > ".join(filter(None, [name, heading]))
+    return f"{label} [deprecated]".lstrip() if hit.deprecated else label
 
 
 def _heading(hit: Hit, *, with_title: bool) -> str:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from anydocs.index import schema
 from anydocs.index.vectors import Floats, Ids
-from anydocs.search import capitals, news
+from anydocs.search import capitals, entries, news
 from anydocs.search.filters import Mask, examples
 from anydocs.search.matches import Matches
 from anydocs.search.query import Query
@@ -69,8 +69,10 @@ def find_candidates(matches: Matches, query: Query, vector: Floats | None, allow
         passages = np.concatenate([passages, np.flatnonzero(allowed)[:BY_WORDS]])
     if news.share_asking(query):
         passages = np.concatenate([passages, news.openings(index, allowed)])
-    if named := capitals.pages_named(index, query):
-        openings = index.page_starts.take(named)
+    named = capitals.pages_named(index, query)
+    named_entries = entries.pages_named(index, query)
+    if named or named_entries.every:
+        openings = index.page_starts.take([*named, *named_entries.every])
         passages = np.concatenate([passages, openings if allowed is None else openings[allowed.take(openings)]])
     if not len(passages):
         return None
@@ -82,6 +84,7 @@ def find_candidates(matches: Matches, query: Query, vector: Floats | None, allow
         signals.cosine = index.passage_vectors.cosines(vector, passages)
     if named:
         signals.named_in_capitals = np.isin(pages, named).astype(np.float32)
+    entries.set_entry_signals(signals, index, query, pages, named_entries)
     opens_page = _starts_a_run(pages)
     runs = _PageRuns(pages[opens_page], np.flatnonzero(opens_page), opens_page.cumsum() - 1)
     _add_page_signals(signals, matches, query, vector, runs)

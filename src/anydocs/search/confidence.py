@@ -68,8 +68,9 @@ def _only_quotes(query: Query) -> bool:
     return all(any(word.token in phrase for phrase in query.phrases) for word in query.words)
 
 
-def confidence(signals: ConfidenceSignals) -> float:
+def confidence(signals: ConfidenceSignals, *, is_package: bool = False) -> float:
     """Log odds. Below zero, the match is weak."""
     if signals.other_script:
         return weighted_sum(_OTHER_SCRIPT, signals)
-    return weighted_sum(weights.CONFIDENCE if signals.cosine else weights.CONFIDENCE_WORDS, signals)
+    usual = weighted_sum(weights.CONFIDENCE if signals.cosine else weights.CONFIDENCE_WORDS, signals)
+    return usual + weighted_sum(weights.PACKAGE_CONFIDENCE, signals) if is_package else usual

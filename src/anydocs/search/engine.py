@@ -12,9 +12,11 @@ from anydocs.index.reader import Index
 from anydocs.index.vectors import Floats
 from anydocs.search import merging, news, products, spelling
 from anydocs.search.confidence import confidence, confidence_signals
+from anydocs.search.entries import entry_hit, looked_up
 from anydocs.search.filters import Filters, holding_phrases, required, version_in
 from anydocs.search.lexicon import lexicon_of
 from anydocs.search.matches import Matches
+from anydocs.search.names import Entry
 from anydocs.search.query import Query, parse_query
 from anydocs.search.ranking import PASSAGES_READ, rank
 from anydocs.search.reading import Hit
@@ -23,7 +25,7 @@ from anydocs.search.signals import ConfidenceSignals
 from anydocs.search.source_signals import MergeSignals
 from anydocs.search.strangers import is_written_as_noun
 from anydocs.text.languages import canonical
-from anydocs.text.words import stem, terms
+from anydocs.text.words import is_identifier, stem, terms
 
 # Limits on one call's work, set by judgement.
 _MOST_SUBJECTS = 5  # products that are compared side by side
@@ -46,6 +48,7 @@ class Result:
     foreign: list[str] = field(default_factory=list)  # those of them that are not ordinary English
     phrase_missing: bool = False
     compared: int = 1  # how many products the leading hits stand for
+    entry: Entry | None = None  # the query is its name, and the first hit its text
 
     @property
     def weak(self) -> bool:
@@ -103,6 +106,26 @@ class Search:
         foreign = [word for word in best.foreign if word in unknown]
         best = replace(best, respelled=respelled, unknown=unknown, foreign=foreign)
         return _with_leaders(best, matching)
+
+    def with_entry(self, result: Result) -> Result:
+        """An entry of a package's API leads if the query is its name."""
+        named = [mention for mention in self.names.mentions(self.text) if mention.end - mention.start < len(self.text)]
+        indexes = [index for index in self.indexes if any(index.label.id == mention.source for mention in named)]
+        text = products.without(self.text, named, even_if_all=True) if indexes else self.text
+        indexes = indexes or list(self.indexes)
+        entry = None if self.filters.code else looked_up(text, indexes)
+        if entry is None:
+            return result
+        is_plain_word = text.isalpha() and not is_identifier(text) and len(indexes) > 1
+        if is_plain_word and not result.weak and result.hits[0].index is not entry.index:
+            return result  # other docs have more to say of it
+        query = parse_query(text)
+        first = entry_hit(entry, query)
+        is_sound = not (result.weak or result.respelled)
+        others = [hit for hit in result.hits if hit.index is not first.index or hit.place != first.place]
+        others = [hit for hit in others if is_sound or hit.index is first.index]
+        first.score = max((hit.score for hit in result.hits), default=0)
+        return Result(query, [first, *others], max(result.confidence, 0), result.signals, entry=entry)
 
     def searched(self, route: Route, router: Router, query: Query, count: int) -> Trial:
         """One of several sources that may be meant."""
@@ -240,7 +263,7 @@ class Search:
             result.signals = confidence_signals(
                 query, matches, result.hits, foreign=result.foreign, has_phrase=has_phrase
             )
-            result.confidence = confidence(result.signals)
+            result.confidence = confidence(result.signals, is_package=bool(index.summary.release))
         return result
 
     def _vector(self, query: Query) -> Floats | None:

@@ -55,12 +55,12 @@ class Names:
         return found
 
 
-def without(text: str, mentions: Iterable[Mention]) -> str:
-    """The query less those names, unless they are all that it says."""
+def without(text: str, mentions: Iterable[Mention], *, even_if_all: bool = False) -> str:
+    """The query less those names, unless they are all that it says but for stop words."""
     rest = text
     for mention in sorted(mentions, key=lambda mention: -mention.start):
         rest = rest[: mention.start] + rest[mention.end :]
-    return " ".join(rest.split()) if terms(rest) else text
+    return " ".join(rest.split()) if even_if_all or terms(rest) else text
 
 
 def subjects(text: str, mentions: list[Mention], indexes: Mapping[str, Index]) -> list[str]:

@@ -14,7 +14,7 @@ from anydocs.search.filters import Mask
 from anydocs.search.matches import Matches
 from anydocs.search.query import Query
 from anydocs.search.reading import Hit, Reader
-from anydocs.search.signals import PassageSignals, as_table, weighted_sum, weighted_sums
+from anydocs.search.signals import PassageSignals, as_table, shifted, weighted_sum, weighted_sums
 
 PASSAGES_READ = 12  # by the second pass, unless more hits are asked for
 _READ_OF_ONE_PAGE = 5  # which leaves room for at least three pages
@@ -36,6 +36,9 @@ def rank(
         return []
     first_pass = weights.FIRST_PASS_WORDS if vector is None else weights.FIRST_PASS
     second_pass = weights.SECOND_PASS_WORDS if vector is None else weights.SECOND_PASS
+    if index.summary.release:
+        first_pass = shifted(first_pass, weights.PACKAGE_FIRST_PASS)
+        second_pass = shifted(second_pass, weights.PACKAGE_SECOND_PASS)
     table = as_table(candidates.signals, len(candidates.passages), np.float32)
     chosen = _shortlist(index, candidates, weighted_sums(first_pass, table), count)
     reader = Reader(query, matches)

@@ -10,7 +10,7 @@ import numpy as np
 from anydocs.search import weights
 from anydocs.search.query import Query
 from anydocs.search.reading import Hit
-from anydocs.search.signals import SentenceSignals, as_table, weighted_sums
+from anydocs.search.signals import SentenceSignals, as_table, shifted, weighted_sums
 from anydocs.text.languages import PROGRAMMING, code_language
 from anydocs.text.units import CODE, HEADER, ROW
 
@@ -36,7 +36,9 @@ def answer_chances(hits: Sequence[Hit], query: Query) -> list[float]:
     """For each unit of each hit, in order. They add up to 1. The first hit is the best."""
     count = sum(len(hit.units) for hit in hits)
     table = as_table(sentence_signals(hits, query), count, np.float64)
-    odds = np.exp(weighted_sums(weights.SENTENCE, table))
+    is_package = bool(hits and hits[0].index.summary.release)
+    sentence = shifted(weights.SENTENCE, weights.PACKAGE_SENTENCE) if is_package else weights.SENTENCE
+    odds = np.exp(weighted_sums(sentence, table))
     if query.code:
         odds[[unit.kind == CODE for hit in hits for unit in hit.units]] *= _CODE_WANTED
     chances: list[float] = (odds / (odds.sum() or 1)).tolist()

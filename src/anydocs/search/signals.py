@@ -7,7 +7,7 @@ scripts/fit_weights.py has run, or weights.py names it.
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cache
-from operator import attrgetter, mul
+from operator import add, attrgetter, mul
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 Value = TypeVar("Value")  # a number, or a column with a number for each of many things
 Number = TypeVar("Number", np.float32, np.float64)
+Weights = TypeVar("Weights", bound="SignalRecord[float]")
 UNSET: Any = 0.0  # stands for a column of zeros too
 
 
@@ -67,6 +68,20 @@ class IndexSignals(SignalRecord[Value]):
     centre_cosine: Value = UNSET  # of the mean of its page's passages
     page_best: Value = UNSET  # how good its page's best passage is, beside the best of all
     page_second: Value = UNSET  # and the second best
+    # Of a package's API. Set in entries.py, mostly from the facts that index/entries.py explains:
+    entry: Value = UNSET
+    entry_named: Value = UNSET  # the query has its name, and it is the likeliest of that name
+    entry_namesake: Value = UNSET  # the query has its name
+    entry_internal: Value = UNSET
+    entry_deprecated: Value = UNSET  # unless the query names it
+    entry_twin: Value = UNSET  # unless the query asks for a twin
+    entry_type: Value = UNSET
+    entry_field: Value = UNSET
+    entry_module: Value = UNSET
+    entry_bare: Value = UNSET
+    entry_depth: Value = UNSET
+    entry_uses: Value = UNSET
+    entry_owner_uses: Value = UNSET
 
 
 @dataclass(slots=True)
@@ -163,6 +178,11 @@ def weighted_sum(weights: SignalRecord[float], signals: SignalRecord[float]) -> 
     """Both are of one class."""
     total: float = sum(map(mul, weights.values(), signals.values()))
     return total
+
+
+def shifted(weights: Weights, shift: Weights) -> Weights:
+    """Their sum. Both are of one class."""
+    return type(weights)(*map(add, weights.values(), shift.values()))
 
 
 def as_table(columns: SignalRecord[Any], count: int, dtype: type[Number]) -> NDArray[Number]:

@@ -231,3 +231,22 @@ SENTENCE = SentenceSignals[float](
     scrap=-2.2,
     value=1.46,
 )
+# For a package, these are added to the tables above. scripts/fit_packages.py writes them.
+PACKAGE_FIRST_PASS = IndexSignals[float](
+    entry_deprecated=-2.0,
+    entry_internal=-2.0,
+    entry_named=2.0,
+    entry_twin=-2.0,
+)
+PACKAGE_SECOND_PASS = PassageSignals(
+    entry_deprecated=-2.0,
+    entry_internal=-2.0,
+    entry_named=2.0,
+    entry_twin=-2.0,
+)
+PACKAGE_CONFIDENCE = ConfidenceSignals(
+    bias=0.0,
+)
+PACKAGE_SENTENCE = SentenceSignals[float](
+    hit=0.0,
+)

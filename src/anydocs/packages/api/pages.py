@@ -14,6 +14,8 @@ from anydocs.text.blocks import Block, Kind, code_span
 MANY_SYMBOLS = 10_000  # past this, documented fields share their parent's page too: a page costs time and space
 _LEADING_SIGNATURE_CHARS = 400  # further overloads follow the doc, so that they do not crowd it out of an excerpt
 _ALIASES_NAMED = 4
+_BASES_NAMED = 4
+_HEIRS_LOOKED_AT = 20
 _TOP_LEVEL = 2  # of a page's sections
 _DEEPEST_LEVEL = 6
 
@@ -28,7 +30,7 @@ def api_outcomes(api: Api, package: Package) -> Iterator[Outcome]:
         except Exception as error:  # one odd docstring must not cost the package its API
             yield Failed.because(path, error)
         else:
-            yield RawPage(path, "", Document(blocks, title=symbol.name, has_links=False))
+            yield RawPage(path, "", Document(blocks, title=entries.public_names(symbol)[0], has_links=False))
     yield ApiRead(tuple(replace(symbol, doc="", signatures=()) for symbol in entries.symbols.values()))
 
 
@@ -39,6 +41,23 @@ class _Entries:
         self._members: defaultdict[str, list[Symbol]] = defaultdict(list)
         for symbol in self.symbols.values():
             self._members[symbol.parent].append(symbol)
+        self._heirs: defaultdict[str, list[Symbol]] = defaultdict(list)  # the public ones, the chief first
+        for symbol in sorted(self.symbols.values(), key=self._precedence):
+            for base in () if symbol.internal else symbol.bases:
+                self._heirs[base].append(symbol)
+
+    def public_names(self, symbol: Symbol) -> list[str]:
+        """The main one first. Users reach a member of an internal class through the classes that inherit it."""
+        names = [symbol.name, *sorted(symbol.aliases, key=len)]
+        parent = self.symbols.get(symbol.parent)
+        if parent is None or not parent.internal or symbol.internal:
+            return names
+        inherited = (f"{heir.name}.{own_name(symbol.name)}" for heir in self._heirs[parent.name][:_HEIRS_LOOKED_AT])
+        return [name for name in inherited if name not in self.symbols] or names
+
+    def _precedence(self, symbol: Symbol) -> tuple[int, ...]:
+        is_class = symbol.kind in (SymbolKind.CLASS, SymbolKind.INTERFACE)
+        return not is_class, symbol.name.count("."), -len(self._members.get(symbol.name, ()))
 
     def with_pages(self) -> list[Symbol]:
         return [symbol for symbol in self.symbols.values() if not self._is_folded(symbol)]
@@ -73,10 +92,10 @@ class _Entries:
         if symbol.deprecated is not None:
             blocks.append(Block(Kind.CALLOUT, _one_line(symbol.deprecated) or "Do not use it.", label="Deprecated"))
         blocks += _at_level(doc_blocks(symbol, self._language), level)
-        if symbol.aliases:
-            blocks.append(_names("Also named ", sorted(symbol.aliases, key=len)[:_ALIASES_NAMED]))
+        if aliases := self.public_names(symbol)[1:]:
+            blocks.append(_names("Also named ", aliases[:_ALIASES_NAMED]))
         if symbol.bases:
-            blocks.append(_names("Inherits from ", symbol.bases))
+            blocks.append(_names("Inherits from ", symbol.bases[:_BASES_NAMED]))
         if overloads := symbol.signatures[count:]:
             blocks += [_heading("More signatures", level), self._code(overloads)]
         return blocks

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from anydocs.catalog.symbol import own_name
 from anydocs.index.rows import LocatedPassage
 from anydocs.index.schema import ANY_CODE
 from anydocs.search.excerpts.belonging import size_of, with_companions
 from anydocs.search.excerpts.stretch import Stretch
 from anydocs.search.excerpts.writing import MAX_UNIT_BYTES, excerpt
 from anydocs.search.grouping import Group, in_page_order
+from anydocs.search.names import Entry, declaration
 from anydocs.search.query import Query
 from anydocs.search.reading import Hit
 from anydocs.search.sentences import answer_chances
@@ -20,6 +22,8 @@ from anydocs.text.units import CODE, ROW
 
 QUOTED_HITS = 8
 MAX_DEFINITION_BYTES = 2400
+ENTRY_BYTES = 1300
+_ENTRY_DOC_BYTES = 400  # however long its signature is
 WORTH_A_BYTE = 0.000095  # the least chance of holding the answer that pays for a byte
 SHORT_SECTION_BYTES = 600  # the best section is given whole up to this size
 SHORT_RECIPE_BYTES = 2400  # or up to this, if an example in it is likely the answer: its other steps are needed too
@@ -180,6 +184,25 @@ def definition(hit: Hit, name: str) -> Selection:
     budget = _Budget(MAX_DEFINITION_BYTES)
     for number in wanted:
         budget.take(selection, [number], always=not selection.units)
+    return selection
+
+
+def entry_opening(hit: Hit, entry: Entry) -> Selection:
+    """An entry's signature and the start of its doc; or its one line, if that is all it has."""
+    selection = Selection([hit], is_best=True)
+    stretch = selection.stretch
+    wanted = list(range(stretch.first_unit[hit.place.passage.id], len(stretch.units)))
+    name = own_name(entry.symbol.name)
+    if not entry.has_own_page and hit.place.section.anchor != name:
+        selection.units.update([unit for unit in wanted if declaration(name).search(stretch.units[unit].text)][-1:])
+        return selection
+    budget = _Budget(ENTRY_BYTES)
+    for count, unit in enumerate(wanted):
+        budget.take(selection, [unit], always=not count)
+        budget.left = max(budget.left, _ENTRY_DOC_BYTES) if not count else budget.left
+        if unit not in selection.units and stretch.units[unit].kind != CODE:
+            break
+    budget.take(selection, _essentials(stretch), always=True)
     return selection
 
 
