@@ -72,7 +72,7 @@ def _requirements_files(files: Files, folder: Path) -> list[Path]:
 
 
 def _joined(declared: list[Entry], locked: list[Entry]) -> Iterator[Entry]:
-    by_name = defaultdict(dict[Entry, None])
+    by_name: dict[str, dict[Entry, None]] = defaultdict(dict)
     for entry in locked:
         by_name[entry.name][entry] = None
     # uv.lock marks direct ones itself, and knows which member has which version.
