@@ -169,7 +169,8 @@ def npm_registry(folder: Path) -> str:
 def yarn(folder: Path) -> Listing:
     make_npm_project(folder)
     run(folder, "yarn", "install", "--ignore-scripts", YARN_REGISTRY=npm_registry(folder))
-    return npm_listing(folder, set(re.findall(r"─ (\S+@\S+)", run(folder, "yarn", "list", "--offline"))))
+    # Under each package it also lists the ranges that the package asks for.
+    return npm_listing(folder, set(re.findall(r"─ (\S+@\d\S+)", run(folder, "yarn", "list", "--offline"))))
 
 
 def berry(program: str, folder: Path) -> Listing:

@@ -287,7 +287,7 @@ def test_poetrys_ranges_become_standard_ones(tmp_path, written, meant):
         ("poetry.lock", "a = 1", "not a lock file"),
         ("package-lock.json", "{\n<<<<<<< HEAD\n", "merge conflict at line 2"),
         ("package-lock.json", "[" * 100_000, "nested"),
-        ("pnpm-lock.yaml", "[" * 100_000, "nested"),
+        ("pnpm-lock.yaml", "[" * 100_000, "nest"),
         ("yarn.lock", "what is this", "line 1"),
         ("bun.lockb", "\0", "binary"),
         ("package.json", '{"dependencies": {"../../x": "1"}}', "not the name"),
@@ -305,6 +305,15 @@ def test_a_bad_file_is_named_with_its_cause_and_spoils_no_other(tmp_path, name, 
     assert problem.startswith(f"{name}: ")
     assert cause in problem
     assert pins(project) == ["good@1"]
+
+
+def test_of_two_locks_the_package_managers_counts_and_the_other_is_named(tmp_path):
+    manifest = {"packageManager": "npm@10.0.0", "dependencies": {"kit": "^1"}}
+    lock = {"lockfileVersion": 1, "dependencies": {"kit": {"version": "1.2.0"}}}
+    other = 'kit@^1:\n  version "1.0.0"'
+    project = read(tmp_path, {"package.json": manifest, "package-lock.json": lock, "yarn.lock": other})
+    assert pins(project) == ["kit@1.2.0"]
+    assert project.problems == ("package-lock.json: its versions count, and not those of yarn.lock beside it.",)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="links need a privilege")

@@ -5,7 +5,7 @@ import os
 import re
 import stat
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -41,6 +41,11 @@ class Files:
             self.problems[printable(f"{name}: {' '.join(cause.split())[:_MAX_CAUSE_CHARS].rstrip('.')}.")] = None
         else:
             self.problems[f"There are more problems than these {_MAX_PROBLEMS}."] = None
+
+    def report_unread(self, lock: Path, others: Iterable[str]) -> None:
+        for name in sorted(set(others) - {lock.name}):
+            if os.path.lexists(lock.with_name(name)):
+                self.report(lock, f"its versions count, and not those of {name} beside it")
 
     @contextmanager
     def reading(self, file: Path) -> Iterator[None]:

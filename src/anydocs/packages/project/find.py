@@ -2,6 +2,7 @@
 
 import os
 import re
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,7 +15,7 @@ NPM_LOCKS = ("pnpm-lock.yaml", "bun.lock", "yarn.lock", "npm-shrinkwrap.json", "
 NAMED_PYLOCK = re.compile(r"pylock\.[^.]+\.toml")
 REQUIREMENTS = re.compile(r"(?:.*[-_.])?requirements(?:[-_.].*)?\.(?:txt|in)", re.I)
 _PYTHON_FILES = {*PYTHON_LOCKS, "pyproject.toml", "Pipfile"}
-_NPM_FILES = {*NPM_LOCKS, "package.json", "pnpm-workspace.yaml"}
+_NPM_FILES = {*NPM_LOCKS, "package.json", "pnpm-workspace.yaml", "bun.lockb"}
 _TEAM_FILE = "anydocs.yaml"
 _ENVIRONMENT_SIGNS = {"pyvenv.cfg", "conda-meta"}
 _NOT_THE_PROJECT = re.compile(
@@ -83,11 +84,12 @@ def is_environment(folder: Path) -> bool:
 
 
 def _upwards(start: Path) -> list[Path]:
-    """As far as the top of the repository, and short of the home folder and the root."""
+    """As far as the top of the repository, and short of the home folder, the temporary one and the root."""
     home = Path.home().resolve()
+    temporary = Path(tempfile.gettempdir()).resolve()
     folders = []
     for folder in (start, *start.parents):
-        if home.is_relative_to(folder) or folder == folder.parent:
+        if home.is_relative_to(folder) or folder in (folder.parent, temporary):
             break
         folders.append(folder)
         if is_repository(folder):

@@ -47,10 +47,13 @@ def _locked(files: Files, folder: Path, declared: list[Entry]) -> list[Entry]:
     names = names_in(folder)
     manager = string(files.optional(folder / "package.json", parse_json), "packageManager").partition("@")[0]
     prefixes = ("npm", "package-lock") if manager == "npm" else (manager,)
-    for name in sorted(NPM_LOCKS, key=lambda name: not name.startswith(prefixes)):
+    locks = sorted(NPM_LOCKS, key=lambda name: not name.startswith(prefixes))
+    for name in locks:
         if name in names:
             with files.reading(folder / name):
-                return _READERS.get(name, package_lock.read)(files, folder / name, declared)
+                entries = _READERS.get(name, package_lock.read)(files, folder / name, declared)
+                files.report_unread(folder / name, locks[locks.index(name) :])
+                return entries
     if "bun.lockb" in names:
         files.report(folder / "bun.lockb", "cannot be read: it is binary. Run `bun install --save-text-lockfile`")
     return []

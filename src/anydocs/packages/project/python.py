@@ -61,6 +61,8 @@ def _locked(files: Files, folder: Path) -> list[Entry]:
                 with files.reading(folder / name):
                     entries += _READERS.get(name, pylock.read)(files, folder / name)
         if entries:
+            # A pylock file beside another lock is its export.
+            files.report_unread(entries[0].file, _READERS.keys() & PYTHON_LOCKS[PYTHON_LOCKS.index(lock) :])
             break
     return entries
 
