@@ -5,14 +5,16 @@ Examples, with the sites of SOURCES being served:
   python scripts/benchmark.py build SOURCES /tmp/bench --small uv
   python scripts/benchmark.py tools /tmp/bench eval/questions/*.jsonl
   python scripts/benchmark.py load /tmp/bench eval/questions/*.jsonl
+  python scripts/benchmark.py dependencies PROJECT flask "url_for external"
 """
 
 import click
 from benchmark_builder import build
+from benchmark_dependencies import dependencies
 from benchmark_load import load
 from benchmark_tools import tools
 
-main = click.Group(commands=[build, tools, load], help=__doc__)
+main = click.Group(commands=[build, tools, load, dependencies], help=__doc__)
 
 if __name__ == "__main__":
     main()
