@@ -1,6 +1,7 @@
 import json
 import re
 from contextlib import closing
+from itertools import combinations
 from types import SimpleNamespace
 
 import pytest
@@ -137,6 +138,7 @@ def indexed(file, pages):
 @pytest.fixture(scope="module")
 def index(tmp_path_factory):
     odd = {"odd": "# Odd\n\nİstanbul ſtop \u212aelvin straße ÉCOLE 設定ファイル a.b.c\n\n```\n  \n{x}\n```\n"}
+    odd["linking"] = "# Linking\n\nSee [this](odd.md).\n\n## Other\n\n100% of_it\n"
     pages = {path: text[:20_000] for path, text in ACME.items()} | odd
     with indexed(tmp_path_factory.mktemp("index") / "docs.db", pages) as opened:
         yield opened
@@ -235,6 +237,14 @@ def test_grep_with_its_prefilter_equals_a_plain_scan(index, pattern, ignore_case
     assert found.timed_out or [m.line for m in found.matches] == [
         line for line in every_line if line and compiled.search(line)
     ]
+
+
+@pytest.mark.parametrize("line", ["[this](docs/odd)", "100% of_it", "İstanbul ſtop \u212aelvin"])
+def test_grep_finds_every_piece_of_a_line_that_sql_sees_otherwise(index, line):
+    typed = line.replace("İ", "i").replace("ſ", "s").replace("\u212a", "k")
+    for start, end in combinations(range(len(typed) + 1), 2):
+        found = grep(re.escape(typed[start:end]), {index: None})
+        assert found.capped or any(line in match.line for match in found.matches), typed[start:end]
 
 
 values = st.recursive(

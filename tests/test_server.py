@@ -246,6 +246,21 @@ def test_a_warm_start_imports_no_builder(words_index):
     }
 
 
+def test_the_sdks_client_loads_only_once_it_is_asked_for():
+    code = """if True:
+        import sys
+        from anydocs.server.sdk import import_sdk
+        import_sdk()
+        import anydocs.server.app, anydocs.server.input
+        print("mcp.client" in sys.modules)
+        from mcp import Client
+        from mcp.server import MCPServer
+        print(Client.__name__, MCPServer.__name__)
+    """
+    with running(command=[sys.executable, "-c", code]) as process:
+        assert process.communicate(timeout=60)[0].split() == ["False", "Client", "MCPServer"]
+
+
 def test_text_is_utf8_whatever_the_locale(words_index, monkeypatch):
     for name, value in {
         "LC_ALL": "C",

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 import threading
-import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from anydocs.errors import DamagedIndexError
+from anydocs.process import release_freed_memory
 
 if TYPE_CHECKING:
     import numpy as np
@@ -45,6 +46,7 @@ MODEL_FILES = (
         711661,
     ),
 )
+_NETWORK, _VOCABULARY = MODEL_FILES
 MODEL_ID = "-".join(file.sha256[:8] for file in MODEL_FILES)  # vectors compare only with those of the same files
 
 
@@ -58,44 +60,77 @@ def has_model(folder: Path) -> bool:
     return all((folder / file.name).is_file() for file in MODEL_FILES)
 
 
+def _runtime() -> Any:
+    import numpy  # noqa: F401 - first, as onnxruntime enters it by a submodule, which is not safe across threads
+    import onnxruntime
+
+    return onnxruntime
+
+
 class Embedder:
     """Loads on first use, and may be used from many threads at once."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._loading = threading.Lock()
+        self._loading_session = threading.Lock()
+        self._loading_tokenizer = threading.Lock()
+        self._needed = threading.Event()
         self._session: Any = None
         self._tokenizer: Any = None
 
     def load(self) -> None:
         """Raises DamagedIndexError if the model's files cannot be read."""
-        with self._loading:
-            if self._session is not None:
-                return
-            import numpy  # noqa: F401 - first, as onnxruntime enters it by a submodule, which is not safe across threads
-            import onnxruntime
-            from tokenizers import Tokenizer
-
-            onnxruntime.disable_telemetry_events()  # older Windows builds do not read ORT_DISABLE_TELEMETRY
-            options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads = 1  # one text a core is quicker than one text on all of them
-            options.log_severity_level = 3
-            model, vocabulary = (str(self._folder / file.name) for file in MODEL_FILES)
-            try:
-                tokenizer = Tokenizer.from_file(vocabulary)
-                tokenizer.padding = tokenizer.truncation = None
-                self._tokenizer = tokenizer.compile()
-                self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-            except Exception as error:  # neither library's errors share a narrower base
-                raise DamagedIndexError(f"The model in {self._folder} cannot be loaded: {error}") from error
+        try:
+            self._load_tokenizer()
+        finally:  # so that no thread is still loading either when this returns
+            self._load_session()
 
     def load_in_background(self, *, delay: float = 0) -> None:
-        def load() -> None:
-            time.sleep(delay)
-            with suppress(DamagedIndexError):  # whoever needs the model meets the same error
-                self.load()
+        """The files are read without the interpreter's lock. The runtime's import holds it, so that part waits."""
 
-        threading.Thread(target=load, name="model", daemon=True).start()
+        def load(part: Callable[[], None], delay: float) -> None:
+            self._needed.wait(delay)
+            with suppress(DamagedIndexError):  # whoever needs the model meets the same error
+                part()
+
+        for arguments in ((self._load_tokenizer, 0), (self._load_session, delay)):
+            threading.Thread(target=load, args=arguments, name="model", daemon=True).start()
+
+    def hurry(self) -> None:
+        """End that delay. With the runtime imported here, the model loads beside what the caller does next."""
+        if not self._needed.is_set():
+            with suppress(ImportError):  # whoever needs the model meets the same error
+                _runtime()
+            self._needed.set()
+
+    def _load_tokenizer(self) -> None:
+        with self._loading_tokenizer:
+            if self._tokenizer is None:
+                from tokenizers import Tokenizer
+
+                with self._reading(_VOCABULARY) as file:
+                    tokenizer = Tokenizer.from_file(file)
+                    tokenizer.padding = tokenizer.truncation = None
+                    self._tokenizer = tokenizer.compile()
+
+    def _load_session(self) -> None:
+        with self._loading_session:
+            if self._session is None:
+                runtime = _runtime()
+                runtime.disable_telemetry_events()  # older Windows builds do not read ORT_DISABLE_TELEMETRY
+                options = runtime.SessionOptions()
+                options.intra_op_num_threads = 1  # one text a core is quicker than one text on all of them
+                options.log_severity_level = 3
+                with self._reading(_NETWORK) as file:
+                    self._session = runtime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
+                release_freed_memory()  # loading leaves about 15 MB of it
+
+    @contextmanager
+    def _reading(self, file: ModelFile) -> Iterator[str]:
+        try:
+            yield str(self._folder / file.name)
+        except Exception as error:  # neither library's errors share a narrower base
+            raise DamagedIndexError(f"The model in {self._folder} cannot be loaded: {error}") from error
 
     def knows(self, word: str) -> bool:
         """Whether it is an ordinary English word, which the vocabulary has whole or but for a usual affix."""

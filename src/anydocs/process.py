@@ -29,3 +29,12 @@ def exit_now(status: int) -> NoReturn:
         with suppress(OSError, ValueError):
             stream.flush()
     os._exit(status)
+
+
+def release_freed_memory() -> None:
+    """glibc keeps what one thread has freed for that thread alone, until it is asked to give it back."""
+    if sys.platform == "linux":
+        import ctypes
+
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # musl has none
+            trim(0)

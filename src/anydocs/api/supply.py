@@ -146,6 +146,8 @@ class InBackground(Supply):
         self._preload_model([], delay=_HANDSHAKE_SECONDS)
 
     def prepare(self, names: list[str], *, guess: str = "", embeds: bool = False) -> None:
+        if embeds and self._embedder:
+            self._embedder.hurry()
         names = names or [guess]
         deadline = time.monotonic() + self._background.wait_seconds(names)
         while time.monotonic() < deadline and self._background.wait_seconds(names):

@@ -21,6 +21,7 @@ from anydocs.index.connections import Database, damaged
 from anydocs.index.entries import ENTRY_FACTS
 from anydocs.index.folders import Folders
 from anydocs.index.rows import BlockRun, Introduction, LocatedPassage, PageRow, PassageInContext, PassageRow, SectionRow
+from anydocs.index.sieve import Sieve
 from anydocs.index.summary import FORMAT, Summary
 from anydocs.index.symbols import SymbolTable
 from anydocs.index.vectors import Floats, Ids, Vectors
@@ -119,6 +120,17 @@ class Index:
         sql = "select cast(text as blob) from passages where id >= ? and id < ?"
         mark, source_id = ID_MARK.encode(), self.label.id.encode()
         return [text.replace(mark, source_id) for (text,) in self._rows(sql, start, end)]
+
+    def sifted_texts(self, runs: Sequence[int], sieve: Sieve) -> list[tuple[int, bytes]]:
+        """The id and the encoded text of each passage in those runs that passes."""
+        sql = f"""
+            select passages.id, cast(text as blob) from json_each(?) run cross join passages
+            on passages.id >= run.value * {schema.RUN_LENGTH} and passages.id < (run.value + 1) * {schema.RUN_LENGTH}
+            where {sieve.sql}
+        """
+        mark, source_id = ID_MARK.encode(), self.label.id.encode()
+        rows = self._rows(sql, json.dumps(runs), *sieve.values)
+        return [(number, text.replace(mark, source_id)) for number, text in rows]
 
     def variants(self, start: int, end: int) -> set[str]:
         sql = "select distinct variant from passages where id >= ? and id < ? and variant != ''"

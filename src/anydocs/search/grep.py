@@ -3,10 +3,8 @@
 import math
 import re
 import time
-from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +13,7 @@ import regex
 from anydocs.errors import RequestError
 from anydocs.index.reader import Index
 from anydocs.index.schema import RUN_LENGTH, TRIGRAM_WORD
+from anydocs.index.sieve import sieve
 from anydocs.search.literals import Clause, required_literals
 
 MAX_PATTERN_CHARS = 1000
@@ -23,6 +22,7 @@ MAX_MATCHES = 5000
 DEADLINE_SECONDS = 2.0
 _MAX_OTHER_EDITION_MATCHES = MAX_MATCHES * 20  # most of them turn out to be repeats
 _CLAUSES_LOOKED_UP = 4  # more rarely narrow the search further
+_RUNS_AT_ONCE = 32  # about half a megabyte, between two looks at the clock
 _COUNTED_REPEAT = re.compile(r"(\)?)\s*\{\s*(\d{1,9})")
 _RECURSION = re.compile(r"\(\?(?:R|[+-]?\d|&|P>)")
 _FOLDS_TO_ASCII = re.compile("İ|ı|ſ|\u212a".encode())
@@ -122,20 +122,23 @@ def _matches(
     if wanted is not None:
         runs &= set((np.flatnonzero(wanted) // RUN_LENGTH).tolist())
     needles = [literal.encode() for literal in clauses[0]] if clauses else []
-    for run in sorted(runs):
-        passages = index.encoded_texts(run * RUN_LENGTH, (run + 1) * RUN_LENGTH)
-        ends: list[int] = []
-        remaining = deadline - time.monotonic()
-        for offset, line in _lines(b"".join(passages), needles):
-            if (remaining := deadline - time.monotonic()) < 0:
-                break
-            if match := pattern.search(line, timeout=remaining):
-                ends = ends or list(accumulate(map(len, passages)))
-                passage = run * RUN_LENGTH + bisect_right(ends, offset)
-                if wanted is None or wanted[passage]:
+    in_order = sorted(runs)
+    condition = sieve(clauses[:_CLAUSES_LOOKED_UP], index.label.id)
+    for start in range(0, len(in_order), _RUNS_AT_ONCE):
+        _remaining(deadline)
+        for passage, text in index.sifted_texts(in_order[start : start + _RUNS_AT_ONCE], condition):
+            if wanted is not None and not wanted[passage]:
+                continue
+            for line in _lines(text, needles):
+                if match := pattern.search(line, timeout=_remaining(deadline)):
                     yield Match(index, passage, line, *match.span())
-        if remaining < 0:
-            raise TimeoutError
+
+
+def _remaining(deadline: float) -> float:
+    """Raises TimeoutError once it has passed."""
+    if (seconds := deadline - time.monotonic()) < 0:
+        raise TimeoutError
+    return seconds
 
 
 def _runs(index: Index, clauses: list[Clause]) -> set[int]:
@@ -148,20 +151,10 @@ def _runs(index: Index, clauses: list[Clause]) -> set[int]:
     return set(range(math.ceil(index.summary.passages / RUN_LENGTH))) if runs is None else runs
 
 
-def _has_letter_folding_to_ascii(text: bytes) -> bool:
-    # Each such letter has one of these bytes, and looking for a byte is far quicker than the regex.
-    return (b"\xc4" in text or b"\xc5" in text or b"\x84" in text) and bool(_FOLDS_TO_ASCII.search(text))
-
-
-def _lines(text: bytes, needles: list[bytes]) -> Iterator[tuple[int, str]]:
-    """With their offsets, the lines that are not blank and may hold one of the needles."""
-    if not needles or _has_letter_folding_to_ascii(text):
-        offset = 0
-        for line in text.split(b"\n"):
-            if line:
-                yield offset, line.decode()
-            offset += len(line) + 1
-        return
+def _lines(text: bytes, needles: list[bytes]) -> list[str]:
+    """The lines of a passage that are not blank and may hold one of the needles."""
+    if not needles or (not text.isascii() and _FOLDS_TO_ASCII.search(text)):
+        return [line for line in text.decode().split("\n") if line]
     lowered = text.lower()
     spans = {}
     for needle in needles:
@@ -170,6 +163,4 @@ def _lines(text: bytes, needles: list[bytes]) -> Iterator[tuple[int, str]]:
             end = lowered.find(b"\n", position)
             spans[lowered.rfind(b"\n", 0, position) + 1] = end
             position = lowered.find(needle, end + 1)
-    for start in sorted(spans):
-        if spans[start] > start:
-            yield start, text[start : spans[start]].decode()
+    return [text[start:end].decode() for start, end in sorted(spans.items()) if end > start]

@@ -6,7 +6,8 @@ from typing import Any
 
 import anyio
 import mcp.types as types
-from mcp.server import Server, ServerRequestContext
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 
 from anydocs.api.docs import Docs

@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 import anyio
 import mcp.types as types
-from mcp import MCPError
-from mcp.server import ServerRequestContext
+from mcp.server.context import ServerRequestContext
+from mcp.shared.exceptions import MCPError
 
 from anydocs.api.docs import Docs
 from anydocs.catalog.ref import URI_SCHEME, Ref

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 import anyio
 import mcp.types as types
-from mcp import MCPError
 from mcp.server.session import ServerSession
+from mcp.shared.exceptions import MCPError
 from pydantic import ValidationError
 
 _ANSWER_SECONDS = 2

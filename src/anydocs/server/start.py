@@ -10,6 +10,7 @@ from anydocs import embedding
 from anydocs.api.docs import Docs
 from anydocs.api.library import Library
 from anydocs.process import exit_now
+from anydocs.server.sdk import import_sdk
 from anydocs.settings import Settings
 
 
@@ -20,19 +21,20 @@ def serve_stdio(settings: Settings) -> NoReturn:
         print(notice, file=sys.stderr)
     if sys.platform == "win32":
         _load_native_libraries()
-    _import_sdk()
+    import_sdk()
     import anyio
-    from mcp.server import NotificationOptions
+    from mcp.server.lowlevel import NotificationOptions
     from mcp.server.stdio import stdio_server
 
     from anydocs.server.app import make_server
+    from anydocs.server.input import protocol_input
     from anydocs.server.output import protocol_output
 
     async def run(output: anyio.AsyncFile[str]) -> None:
         # Only once the SDK is imported: the downloader shares packages with it, and imports from two threads race.
         docs = Docs.over(library, background=True)
         server = make_server(docs, settings, over_http=False)
-        async with stdio_server(stdout=output) as (reader, writer):
+        async with stdio_server(protocol_input(), output) as (reader, writer):
             gc.freeze()
             gc.enable()
             await server.run(
@@ -42,18 +44,6 @@ def serve_stdio(settings: Settings) -> NoReturn:
     with suppress(KeyboardInterrupt), protocol_output() as output:
         anyio.run(run, output)
     exit_now(0)
-
-
-def _import_sdk() -> None:
-    """It defines hundreds of models, of which a server uses few. Building each on first use saves a fifth."""
-    from pydantic import BaseModel, ConfigDict
-
-    usual = BaseModel.model_config
-    BaseModel.model_config = ConfigDict(defer_build=True)  # which classes inherit as they are defined
-    try:
-        import_module("mcp.server")
-    finally:
-        BaseModel.model_config = usual
 
 
 def _load_native_libraries() -> None:
