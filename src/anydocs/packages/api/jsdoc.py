@@ -13,6 +13,8 @@ _TYPE = r"(?:\{(?P<type>(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\})?"
 _PARAMETER = re.compile(rf"{_TYPE}\s*(?P<name>\[[^\n]*?\](?=\s|$)|\S+)\s*(?:- +)?(?P<text>.*)", re.S)
 _RESULT = re.compile(rf"{_TYPE}\s*(?:- +)?(?P<text>.*)", re.S)
 _CAPTION = re.compile(r"\s*<caption>(.*?)</caption>", re.S)
+_INLINE_DEPRECATION = re.compile(r"\A[^\n`]* @deprecated\b(.*)")
+_INTERNAL = re.compile(r"^ *@(?:internal|private|hidden|api private)\b", re.M)
 _NAMING_TAGS = frozenset({"param", "arg", "argument", "prop", "property", "typeParam", "template"})
 _PROSE_TAGS = frozenset({"description", "desc", "remarks", "summary"})
 _LABELS = {"return": "Returns", "defaultValue": "Default", "exception": "Throws", "see": "See"}
@@ -42,6 +44,18 @@ def split_tags(doc: str) -> list[tuple[str, str]]:
         if _FENCE.match(line):
             in_fence = not in_fence
     return [(tag, "\n".join(lines).rstrip()) for tag, lines in parts]
+
+
+def deprecation(doc: str) -> str | None:
+    """The message of `@deprecated`, which may be empty."""
+    if "@deprecated" not in doc:
+        return None
+    messages = [text for tag, text in split_tags(doc) if tag == "deprecated"] or _INLINE_DEPRECATION.findall(doc)
+    return " ".join(without_links(messages[0]).split()) if messages else None
+
+
+def is_internal(doc: str) -> bool:
+    return bool(_INTERNAL.search(doc))
 
 
 def without_links(text: str) -> str:
