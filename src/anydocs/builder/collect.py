@@ -28,6 +28,7 @@ from anydocs.ingest.outcomes import (
     VersionSettings,
 )
 from anydocs.ingest.strategies import ingest
+from anydocs.packages.api.autodoc import docs_in_tree
 from anydocs.settings import Settings
 from anydocs.text.editions.declared import Declared
 from anydocs.text.page import Page
@@ -63,7 +64,7 @@ def collect(
             from anydocs.packages.strategy import read_package
 
             return read_package(source, settings)
-        return ingest(source, known, settings, previous_urls=previous_urls)
+        return ingest(source, known, settings, previous_urls=previous_urls, code_docs=docs_in_tree)
 
     try:
         with closing(read()) as outcomes:

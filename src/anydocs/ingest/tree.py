@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from anydocs.errors import IngestError
 from anydocs.ingest import limits
+from anydocs.ingest.code_docs import CodeDocs
 from anydocs.ingest.content import decode
 
 Fact = TypeVar("Fact")
@@ -21,6 +22,8 @@ class DeletedError(IngestError):
 
 class Tree(ABC):
     """`names` are relative to its top, with `/` between folders. Whoever makes one leaves out what is hidden."""
+
+    code_docs: CodeDocs | None = None  # fills in its pages' autodoc and mkdocstrings
 
     def __init__(self, names: Collection[str], list_rest: Callable[[], Collection[str]] = tuple) -> None:
         """`list_rest` is called only when `names` do not suffice: a repository may be far larger than its docs."""
@@ -101,6 +104,7 @@ class NotingTree(Tree):
     def __init__(self, tree: Tree) -> None:
         super().__init__((), lambda: tree.names)
         self._tree = tree
+        self.code_docs = tree.code_docs
         self._asked: set[str] = set()
         self._behind_facts: set[NotingTree] = set()
 

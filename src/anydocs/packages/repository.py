@@ -165,4 +165,4 @@ class RemoteTree(Tree):
         suffix = posixpath.splitext(name)[1]
         alike = [other for other in self._blobs if other.startswith(f"{top}/") and other.endswith(suffix)]
         alike = [other for other in alike if self._blobs[other] not in self._sizes and not _NOT_TEXT.search(other)]
-        return sorted(alike, key=lambda other: -len(os.path.commonprefix([name, other])))[:_MOST_NEIGHBOURS]
+        return sorted(alike, key=lambda other: -len(posixpath.commonpath([name, other])))[:_MOST_NEIGHBOURS]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from anydocs.catalog.strategies import PackageSource
+from anydocs.ingest.code_docs import CodeDocs
 from anydocs.ingest.outcomes import Failed, Gone, Notice, RawPage
 from anydocs.ingest.tree import MemoryTree, Tree
 from anydocs.ingest.tree_pages import Folder, read_tree
@@ -39,6 +40,7 @@ class Place:
 @dataclass
 class Shelf:
     source: PackageSource
+    code_docs: CodeDocs | None = None
     pages: dict[str, RawPage] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)  # the pages that failed
@@ -112,6 +114,7 @@ class Shelf:
         return len(self.pages) > before
 
     def _read(self, place: Place, files: Files) -> Iterator[RawPage]:
+        place.tree.code_docs = self.code_docs
         folder = Folder(place.tree, files.folder, files.names)
         folder = replace(folder, own_url=lambda name: place.cite(posixpath.join(files.folder, name)))
         for outcome in read_tree(self.source.model_copy(update={"editions": False}), folder, {}):

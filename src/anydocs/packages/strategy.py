@@ -16,6 +16,7 @@ from anydocs.errors import IngestError
 from anydocs.ingest.outcomes import Failed, Notice, Outcome, PackageRead, RawPage
 from anydocs.ingest.tree import Tree
 from anydocs.net.url_secrets import redacted
+from anydocs.packages.api.autodoc import Reference
 from anydocs.packages.api.pages import api_outcomes
 from anydocs.packages.contents import Contents
 from anydocs.packages.opener import Opener
@@ -61,6 +62,7 @@ class _Reading:
         entries: list[Outcome] = []
         with self._stage("its API could not be read"):
             api = self._api()
+            shelf.code_docs = Reference(api, has_entries=True)
             entries = list(api_outcomes(api, self._package))
         self._read_prose()
         for entry in entries:

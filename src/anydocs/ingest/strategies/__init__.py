@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 from anydocs.catalog.spec import Source
 from anydocs.catalog.strategies import SiteSource
 from anydocs.errors import IngestError
+from anydocs.ingest.code_docs import CodeDocs
 from anydocs.ingest.http import Fetcher
 from anydocs.ingest.outcomes import Failed, Gone, Notice, Outcome, RawPage, Unchanged, VersionSettings
 from anydocs.ingest.variables import header_values
@@ -27,6 +28,7 @@ class Job(Generic[Spec]):
     fetcher: Fetcher
     settings: Settings
     previous_urls: Callable[[], Iterable[str]] = tuple  # of the last build's pages
+    code_docs: CodeDocs | None = None
 
 
 def fetcher_for(source: Source, settings: Settings) -> Fetcher:
@@ -42,11 +44,12 @@ def ingest(
     settings: Settings,
     *,
     previous_urls: Callable[[], Iterable[str]] = tuple,
+    code_docs: CodeDocs | None = None,
 ) -> Generator[Outcome]:
     strategy = import_module(f"{__name__}.{source.reader}")
     with closing(fetcher_for(source, settings)) as fetcher:
         try:
-            with closing(strategy.read(Job(source, known, fetcher, settings, previous_urls))) as outcomes:
+            with closing(strategy.read(Job(source, known, fetcher, settings, previous_urls, code_docs))) as outcomes:
                 yield from map(_without_secrets, _with_site_versions(source, outcomes, fetcher))
         except IngestError as error:
             raise IngestError(redacted(fetcher.variables.hidden(str(error)))) from None

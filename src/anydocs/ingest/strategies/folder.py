@@ -34,6 +34,7 @@ def read(job: Job[FolderSource]) -> Iterator[Outcome]:
         return _wanted_paths(top, [], job.settings)
 
     folder = folder_on_disk(top, root, paths, list_repository)
+    folder.tree.code_docs = job.code_docs
     yield from read_tree(
         job.source, replace(folder, is_pasted=is_ours, own_url=lambda name: (root / name).as_uri()), job.known
     )

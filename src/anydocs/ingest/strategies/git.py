@@ -40,6 +40,7 @@ def read(job: Job[GitSource]) -> Iterator[Outcome]:
         root = subfolder(job.source, top)
         # What is committed is not ignored, whatever .gitignore says.
         files = folder_on_disk(top, root, paths_below(root, []), lambda: paths_below(top, []))
+        files.tree.code_docs = job.code_docs
         yield from read_tree(job.source, files, job.known)
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from docutils import nodes
 
 from anydocs.ingest.formats.rst.changelog import write_change, write_release
-from anydocs.ingest.formats.rst.external import autodoc_blocks
+from anydocs.ingest.formats.rst.external import write_autodoc
 from anydocs.ingest.formats.rst.guess_code import is_code
 from anydocs.ingest.formats.rst.objects import is_object, sphinx_id, write_facts, write_object
 from anydocs.ingest.formats.rst.tables import write_csv_table, write_list_table
@@ -173,8 +173,7 @@ def _module(writer: "Writer", node: Directive, depth: int) -> None:
     if not call.name.endswith("currentmodule"):
         writer.aliases.append(sphinx_id(f"module-{call.argument}"))
         if call.name == "automodule":
-            for block in autodoc_blocks(call.argument, call):
-                writer.add(block)
+            write_autodoc(writer, call.argument, call)
         elif not isinstance(writer.following, Heading) or call.options:
             writer.add(Block(Kind.PARAGRAPH, f"Module {code_span(call.argument)}", depth))
         write_facts(writer, call, depth)

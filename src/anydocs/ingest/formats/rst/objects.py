@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from anydocs.ingest.formats.rst.external import autodoc_blocks
+from anydocs.ingest.formats.rst.external import write_autodoc
 from anydocs.ingest.formats.rst.tree import Call, Directive
 from anydocs.text.anchors import heading_text
 from anydocs.text.blocks import Block, Kind, code_span
@@ -67,15 +67,14 @@ def _describe(writer: "Writer", node: Directive, objects: list[_Named]) -> None:
     scope = writer.scope
     first = objects[0]
     outer_class = scope.class_name
-    if call.name.startswith("auto"):
-        for named in objects:
-            for block in autodoc_blocks(named.full_name or named.name, call):
-                writer.add(block)
     says_more = any(named.signature != named.name for named in objects)
     if says_more and (not call.name.startswith("auto") or "(" in call.argument):
         is_python = bool(first.full_name) and (call.name.rpartition(":")[0] or scope.domain) == "py"
         signatures = "\n".join(named.signature for named in objects)
         writer.add_code(signatures, 0, language="python" if is_python else "text")
+    if call.name.startswith("auto"):
+        for named in objects:
+            write_autodoc(writer, named.full_name or named.name, call)
     write_facts(writer, call, 0)
     if call.name.rpartition(":")[2].removeprefix("auto") in _CLASSES:
         scope.class_name = first.name
