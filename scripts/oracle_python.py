@@ -9,6 +9,7 @@ underscore or is a folder of tests or vendored code. Its public names are its `_
 functions with no leading underscore that are defined in it or, for a package, below it. The public names of a class are
 the attributes with no leading underscore that it, or a base from the same distribution, has in its `__dict__`. A class
 that has several names has its members counted once. Parameters are the same if their names, order and stars are.
+They are not compared for a class whose constructor is Python's own, or shows only `*args, **kwargs`.
 """
 
 import argparse

@@ -15,6 +15,7 @@ from types import ModuleType
 from typing import Any
 
 _NOT_PUBLIC = re.compile(r"_.*|tests|conftest|test_.*|.*_test|vendor(?:ed)?|third_?party|extern")
+_MANGLED = re.compile(r"^_[A-Z]\w*?(?=__)")  # `__name` in a class
 _STARS = {"VAR_POSITIONAL": "*", "VAR_KEYWORD": "**"}
 
 
@@ -38,14 +39,16 @@ def is_class_or_function(thing: Any) -> bool:
 
 
 def parameters(thing: Any, *, has_receiver: bool = False) -> list[str] | None:
-    """None for what is no function or class, and for a class whose constructor is one of Python's own."""
+    """None for what is no function or class, and for a class whose constructor is Python's own or tells nothing."""
     if not is_class_or_function(thing) or isinstance(thing, enum.EnumMeta):
         return None
     try:
         signature = inspect.signature(thing)
     except (TypeError, ValueError):
         return None
-    names = [_STARS.get(found.kind.name, "") + name for name, found in signature.parameters.items()]
+    names = [_STARS.get(found.kind.name, "") + _MANGLED.sub("", name) for name, found in signature.parameters.items()]
+    if names == ["*args", "**kwargs"] and not inspect.isfunction(thing):
+        return None
     if inspect.isclass(thing):
         makers = [getattr(getattr(thing, name), "__module__", None) or "builtins" for name in ("__init__", "__new__")]
         if all(maker.partition(".")[0] in sys.stdlib_module_names for maker in makers):
@@ -60,7 +63,7 @@ def members(owner: type, tops: set[str]) -> dict[str, list[str] | None]:
             for name, member in list(vars(base).items()):
                 kind = type(member)
                 function = member.__func__ if kind in (staticmethod, classmethod) else member
-                is_method = kind is classmethod or kind.__name__ == "function"
+                is_method = kind is classmethod or kind.__name__ in ("function", "_lru_cache_wrapper")
                 if not name.startswith("_"):
                     is_class = issubclass(kind, type)
                     found[name] = None if is_class else parameters(function, has_receiver=is_method)

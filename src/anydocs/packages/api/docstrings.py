@@ -21,6 +21,10 @@ _UNDERLINE = re.compile(r"-{3,}|={3,}")
 _GOOGLE_ENTRY = re.compile(r"(?P<name>[\w*.`\\]+(?:, [\w*`\\]+)*) *(?:\((?P<type>.*?)\))? *:(?: +(?P<text>.*)|$)")
 _SIGNS_OF_RST = re.compile(r":[a-z:]+:`|^ *\.\. [\w:-]+::|::$|^ *:(?:param|returns?|raises?|rtype)\b|`_\b", re.M)
 _SIGNS_OF_MARKDOWN = re.compile(r"\]\(\S+\)|\]\[[\w.]*\]|^(?:!!!|\?\?\?|#+) |(?<![`:\w])`[^`\n]+`(?![`_])", re.M)
+# reST needs an empty line before a list of fields, which authors often leave out.
+_FIELD_AFTER_TEXT = re.compile(r"^([^:\s].*\n)(?=:(?:param|returns?|raises?|rtype)\b)", re.M)
+# mkdocstrings' links to other names. Code such as `table[row][column]` has none of these signs.
+_CROSS_REFERENCE = re.compile(r"(?<![\w\])])\[(`[^`\n]+`[\w ]*|[\w ]+(?=\]\[\w+\.))\]\[[\w.]*\]")
 _FENCE = re.compile(r"^ *```", re.M)
 _PLAIN_LINE = re.compile(r"[A-Za-z][^`*_<>\[\]|\\\n]*(?<!:)")
 _CODE_LINE = re.compile(
@@ -41,6 +45,7 @@ def docstring_blocks(doc: str) -> list[Block]:
         return [Block(Kind.PARAGRAPH, doc)]
     is_markdown = _FENCE.search(doc) or (_SIGNS_OF_MARKDOWN.search(doc) and not _SIGNS_OF_RST.search(doc))
     markup = "markdown" if is_markdown and ">>>" not in _outside_fences(doc) else "rst"
+    doc = _FIELD_AFTER_TEXT.sub(r"\1\n", doc) if markup == "rst" else _CROSS_REFERENCE.sub(r"\1", doc)
     return [block for section in _sections(doc) for block in _section_blocks(section, markup)]
 
 
@@ -100,6 +105,10 @@ def _section_blocks(section: _Section, markup: str) -> list[Block]:
     if kind in _CALLOUTS and not section.underlined:
         return [Block(Kind.CALLOUT, label=section.title), *text_blocks(text, markup, depth=1)]
     title = Block(Kind.PARAGRAPH, f"**{section.title}**")
+    if kind == "see also" and section.underlined:  # a name on each line, which would run together
+        entries = _entries(text, underlined=True)
+        items = (" ".join(f"- {head} {body}".split()) for head, body in entries)
+        return [title, *text_blocks("\n".join(items), markup)]
     if kind in _PARAMETERS or (kind in _RESULTS and section.underlined):
         entries = _entries(text, underlined=section.underlined)
         return [title, *(block for head, body in entries for block in _entry_blocks(head, body, section, markup))]

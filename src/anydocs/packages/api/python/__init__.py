@@ -24,7 +24,7 @@ def read_api(contents: Contents, related: Callable[[str], Contents | None]) -> A
     gaps = {
         "Python files that could not be read in full": library.unread,
         "Compiled modules with no stub, whose API cannot be read": compiled,
-        "Names from these packages have no details, as they could not be opened": library.unopened,
+        "Names with no details, as their definitions are compiled, computed or in a missing package": naming.unresolved,
     }
     return Api("python", symbols, [f"{what}: {_some(names)}" for what, names in gaps.items() if names])
 

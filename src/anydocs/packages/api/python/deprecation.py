@@ -28,6 +28,9 @@ _DIRECTIVE = re.compile(r"( *)(?:\.\. deprecated::|!!! \w+ \"deprecated\"|!!! de
 _OTHER_SECTION = re.compile(r"(?:Parameters|Attributes|Returns|Notes|Examples)\n-{3}|:param ", re.M)
 _ENTRY = re.compile(r" *(?::param (?:[^:]* )?([\w*\\]+):|([\w*]+)(?: \(.*\))? ?:(?: |$))(.*)")
 _SAYS_DEPRECATED = re.compile(r"\W*deprecated\b", re.I)
+# Its first sentence is about some way of calling the thing, and not about the thing.
+_OF_ONE_USE = re.compile(r"(?:Since \S+ )?(?!Use )(?:(?!\. ).){0,200}\b(?:argument|parameter|keyword|[Pp]assing)")
+_ROLE = re.compile(r"(?::py)?:\w+:`~?(?:_\w+\.|\.)?([^`]+)`")  # Sphinx's, less an abbreviated module
 _VERSION = re.compile(r"v?\d[\w.]*")
 _CONDITION = re.compile(r"(\w+)(?: is not [\w.]+| != [\w.]+)?|[\"'](\w+)[\"'] in \w+")
 
@@ -38,12 +41,16 @@ def may_warn(source: str) -> bool:
 
 def from_warning(statements: Iterable[Node]) -> str | None:
     """Of a warning that is one of these statements, and so is given whatever the arguments are."""
+    earlier: dict[str, Node] = {}
     for statement in statements:
         if statement.type == "if_statement" and any(descendants(statement, "return_statement")):
             return None  # what follows is reached only in some cases
         call = unwrapped(statement)
-        if call.type == "call" and _is_warning(call):
-            return _message(call)
+        if call.type == "assignment":
+            earlier[field_text(call, "left")] = call
+        elif call.type == "call" and _is_warning(call):
+            given = arguments(call).positional[:1]
+            return _message(call) or (_message(earlier[text(given[0])]) if given and text(given[0]) in earlier else "")
     return None
 
 
@@ -60,19 +67,21 @@ def _message(call: Node) -> str:
     strings = [" ".join(found.split()) for found in strings_in(call)]
     sentence = max(strings, key=len, default="")
     given = arguments(call)
+    sentence = re.sub(r"\{[^{}]*\b(?:self|cls)\b[^{}]*\}\.", "", sentence)  # `{type(self).__name__}.method`
     words = [sentence] if " " in sentence else []
     for key in ("alternative", "use_instead", "replacement"):
         instead = string_value(given.keywords.get(key))
         if instead and instead not in words:
             words.append(f"Use {instead} instead.")
     version = next(filter(_VERSION.fullmatch, strings), "")
-    return " ".join(words) or (f"Since {version}." if version else "")
+    return _without_roles(" ".join(words)) or (f"Since {version}." if version else "")
 
 
 def from_decorators(decorators: Iterable[str]) -> str | None:
     for decorator in decorators:
         name = last_name(decorator)
-        if "deprecat" in name.lower() and not _OF_PARAMETERS.search(name) and not name.startswith("un"):
+        is_named_so = "deprecat" in name.lower() or ("legacy" in name and "alternative=" in decorator)
+        if is_named_so and not _OF_PARAMETERS.search(name) and not name.startswith("un"):
             call = parse_expression(decorator)
             return _message(call) if call and call.type == "call" else ""
     return None
@@ -87,7 +96,7 @@ def from_docstring(doc: str) -> str | None:
         found = _DIRECTIVE.fullmatch(line)
         if found and not found[1] and not (line[0].islower() and number):
             message = _directive_text(found, lines, number)
-            if not re.match(r"(?:Since \S+ )?(?:Passing|The \S+ (?:parameter|argument|keyword))", message):
+            if not _OF_ONE_USE.match(message):
                 return message
     return None
 
@@ -101,7 +110,11 @@ def _directive_text(found: re.Match[str], lines: list[str], number: int) -> str:
         if line.strip() and not line.startswith(f"{found[1]} "):
             break
         words += line.split()
-    return " ".join(words)
+    return _without_roles(" ".join(words))
+
+
+def _without_roles(message: str) -> str:
+    return _ROLE.sub(r"`\1`", message).replace("``", "`")
 
 
 def parameters_in_docstring(doc: str, names: set[str]) -> dict[str, str]:

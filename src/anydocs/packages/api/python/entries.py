@@ -31,13 +31,13 @@ def describe(entry: Symbol, thing: Definition, line: list[Definition], docs: Sup
     """Fills in an entry that has its names. Its kind is METHOD for any member. `line` is a class's ancestors."""
     doc = docs.doc(thing)
     deprecated = thing.deprecated if thing.deprecated is not None else deprecation.from_docstring(doc)
+    if thing.is_variable:
+        return _variable(entry, thing, doc, deprecated)
     entry = replace(entry, doc=doc, deprecated=deprecated, defined_at=thing.path)
     if thing.kind is SymbolKind.CLASS:
         return _class(entry, [thing, *line], docs)
     if thing.heading:
         return replace(entry, kind=SymbolKind.TYPE, signatures=(thing.heading,))
-    if thing.is_variable:
-        return _variable(entry, thing)
     decorators = [last_name(decorator) for decorator in thing.decorators]
     name = entry.name.rpartition(".")[2]
     if any(_PROPERTY.search(decorator) for decorator in decorators):
@@ -83,10 +83,10 @@ def _class(entry: Symbol, line: list[Definition], docs: SuppliedDocs) -> Symbol:
     )
 
 
-def _variable(entry: Symbol, thing: Definition) -> Symbol:
+def _variable(entry: Symbol, thing: Definition, doc: str, deprecated: str | None) -> Symbol:
     is_type = last_name(thing.annotation) == "TypeAlias" or _TYPE_ALIAS.match(thing.value)
     kind = SymbolKind.TYPE if is_type else SymbolKind.VARIABLE
-    value, doc, deprecated = thing.value, entry.doc, entry.deprecated
+    value = thing.value
     is_described = re.search(r"\b(?:description|doc|deprecated)=", value)
     node = parse_expression(value) if is_described or ("\n" in value and len(value) < 2 * _MAX_TYPE_CHARS) else None
     if node:
@@ -106,22 +106,21 @@ def _variable(entry: Symbol, thing: Definition) -> Symbol:
     if value:
         signature += f" = {value}"
     kind = SymbolKind.PROPERTY if entry.kind is SymbolKind.METHOD else kind
-    return replace(entry, kind=kind, signatures=(signature,), doc=doc, deprecated=deprecated)
+    return replace(entry, kind=kind, signatures=(signature,), doc=doc, deprecated=deprecated, defined_at=thing.path)
 
 
 def _parameters(function: Definition, doc: str, *, has_receiver: bool) -> tuple[Parameter, ...]:
-    """The implementation's, which has the real defaults. Where it takes anything, the overloads say what."""
-    signatures = [function.implementation] if function.implementation else []
-    if not signatures or any(parameter.name.startswith("*") for parameter in signatures[0].parameters):
-        signatures += function.overloads
-    if has_receiver:
-        signatures = [without_receiver(signature) for signature in signatures]
-    found: dict[str, Parameter] = {}
-    for signature in signatures:
-        for parameter in signature.parameters:
-            earlier = found.setdefault(parameter.name, parameter)
-            if parameter.optional and not earlier.optional and not function.implementation:
+    """The implementation's, which has the real defaults. Where it takes any keyword, the overloads say which."""
+    signatures = [function.implementation, *function.overloads] if function.implementation else function.overloads
+    lists = [(without_receiver(signature) if has_receiver else signature).parameters for signature in signatures]
+    found = {parameter.name: parameter for parameter in lists[0]}
+    takes_keywords = any(name.startswith("**") for name in found)
+    for parameter in (parameter for others in lists[1:] for parameter in others):
+        if function.implementation is None:
+            if parameter.name not in found or (parameter.optional and not found[parameter.name].optional):
                 found[parameter.name] = parameter
+        elif takes_keywords and parameter.keyword_only:
+            found.setdefault(parameter.name, parameter)
     deprecated = deprecation.parameters_in_docstring(doc, set(found)) | function.deprecated_parameters
     return tuple(
         replace(parameter, deprecated=deprecated[name]) if name in deprecated else parameter

@@ -19,7 +19,7 @@ from anydocs.packages.api.python.syntax import (
 )
 
 _OLD_NAMES = re.compile(r"deprecat|moved|renamed|legacy", re.I)
-_TEST_OF_NAME = re.compile(r"\w+ (?:==|in) ")
+_TEST_OF_NAME = re.compile(r"\w+ (?:==|!=|in) ")
 
 
 def read_lazy_names(module: Module, getter: Node) -> None:
@@ -47,6 +47,8 @@ def _read_branches(module: Module, getter: Node) -> dict[str, str]:
             condition, body = branch.child_by_field_name("condition"), branch.child_by_field_name("consequence")
             if not condition or not body or condition.type != "comparison_operator":
                 continue
+            if " != " in text(condition) and any(descendants(body, "raise_statement")):
+                body = statement.parent or body  # all other names are refused, so the rest is about this one
             if not _TEST_OF_NAME.match(text(condition)) or not any(descendants(body, "return_statement")):
                 continue
             tested = parts(condition)[-1]

@@ -8,6 +8,7 @@ from dataclasses import replace
 from anydocs.catalog.symbol import SymbolKind
 from anydocs.errors import IngestError
 from anydocs.ingest.tree import Tree
+from anydocs.packages.api.python import deprecation
 from anydocs.packages.api.python.reader import read_module
 from anydocs.packages.api.python.records import Definition, Import, LazyName, Module
 from anydocs.packages.api.python.signatures import without_receiver
@@ -16,8 +17,14 @@ from anydocs.packages.contents import Contents
 
 Thing = Definition | Module
 _COMPILED = re.compile(r"(?:\.[\w-]+)?\.(?:so|pyd)$")
+_WRAPPING = re.compile(r"[\w.]*(?:factory|wrap|cache|deprecat|decorat|alias)\w*\(\s*(?P<target>[\w.]+)\s*[,)]")
+_ACCESSOR = re.compile(r"\w*Accessor\(.*, *(?P<target>[\w.]+)\)")
 _MAX_ANCESTORS = 64  # SQLAlchemy's deepest classes have about 35
 _STANDARD = sys.stdlib_module_names | {"typing_extensions", "_typeshed"}
+
+
+def is_standard(module: str) -> bool:
+    return module.partition(".")[0] in _STANDARD
 
 
 class Files:
@@ -53,7 +60,6 @@ class Library:
     def __init__(self, contents: Contents, related: Callable[[str], Contents | None]) -> None:
         self.own = Files(contents.tree)
         self.unread: list[str] = []
-        self.unopened: set[str] = set()
         self._related = related
         self._others: dict[str, Files | None] = {}
         self._modules: dict[str, Module] = {}
@@ -88,7 +94,7 @@ class Library:
 
     def _other(self, module: str) -> Files | None:
         top = module.partition(".")[0]
-        if top in _STANDARD or top in self.own.modules or not top:
+        if is_standard(top) or top in self.own.modules or not top:
             return None
         if top not in self._others:
             try:
@@ -96,8 +102,6 @@ class Library:
             except IngestError:
                 contents = None
             self._others[top] = Files(contents.tree) if contents else None
-            if contents is None:
-                self.unopened.add(top)
         return self._others[top]
 
     def is_own(self, module: str) -> bool:
@@ -165,7 +169,26 @@ class Library:
                 return target
             if target and target.signatures:
                 return replace(target, name=bound.name, path=bound.path, doc=bound.doc)
-        return bound
+        return (self._wrapped(bound) or bound) if bound else None
+
+    def _wrapped(self, variable: Definition) -> Definition | None:
+        """`name = some_factory(function)` is called as that function is."""
+        call = _WRAPPING.match(variable.value)
+        target = self.resolve(variable.module, call["target"]) if call else None
+        if call is None or not isinstance(target, Definition):
+            return None
+        if target.kind is SymbolKind.CLASS:
+            target = _bound(target.members["__init__"]) if "__init__" in target.members else None
+        if target is None or not target.signatures:
+            return None
+        deprecated = deprecation.from_decorators([variable.value])
+        return replace(
+            target,
+            name=variable.name,
+            path=variable.path,
+            doc=variable.doc or target.doc,
+            deprecated=target.deprecated if deprecated is None else deprecated,
+        )
 
     def _attribute(self, owner: Definition, name: str) -> Definition | None:
         holder = self.class_of(owner) if owner.is_variable else owner
@@ -174,19 +197,23 @@ class Library:
             return found
         if "staticmethod" in found.decorators or not (owner.is_variable or "classmethod" in found.decorators):
             return replace(found)
-        bound = found.implementation and without_receiver(found.implementation)
-        return replace(found, implementation=bound, overloads=tuple(map(without_receiver, found.overloads)))
+        return _bound(found)
 
     def member(self, owner: Definition, name: str) -> Definition | None:
         return next((found.members[name] for found in [owner, *self.ancestors(owner)] if name in found.members), None)
 
     def class_of(self, variable: Definition) -> Definition | None:
         """The class that a variable is declared or made as."""
+        if variable.kind is SymbolKind.PROPERTY and "Accessor(" not in variable.value:
+            return None
         if variable in self._classes:
             return self._classes[variable]
         self._classes[variable] = None  # in case of `x = x.copy()`
         made_as = variable.value if variable.value.startswith(f"{head(variable.value)}(") else ""
         name = variable.annotation.strip("\"'") or head(made_as)
+        if variable.kind is SymbolKind.PROPERTY:  # only one that is there to group methods, as in `Series.str.lower`
+            accessor = _ACCESSOR.fullmatch(variable.value)
+            name = accessor["target"] if accessor else ""
         found = self.resolve(variable.module, name) if is_dotted(name) else None
         if isinstance(found, Definition) and found.kind is SymbolKind.CLASS:
             self._classes[variable] = found
@@ -198,16 +225,13 @@ class Library:
             self._ancestors[heir, abroad] = []  # in case it inherits from itself
             line: list[Definition] = []
             for written in heir.bases:
-                base = self._base(heir.module, written, abroad)
-                if base:
+                for base in filter(None, (self._base(heir.module, name, abroad) for name in _named_bases(written))):
                     line += [base, *self.ancestors(base, abroad=abroad)]
             ordered = reversed(dict.fromkeys(reversed(line)))
             self._ancestors[heir, abroad] = [base for base in ordered if base is not heir][:_MAX_ANCESTORS]
         return self._ancestors[heir, abroad]
 
-    def _base(self, module: str, written: str, abroad: bool) -> Definition | None:
-        # `Manager.from_queryset(QuerySet)` and the like make a class out of the one that they are called on.
-        name = head(written).rpartition(".")[0] if written.endswith(")") else head(written)
+    def _base(self, module: str, name: str, abroad: bool) -> Definition | None:
         found = self.resolve(module, name, abroad=abroad) if name else None
         if isinstance(found, Definition) and found.is_variable and head(found.value) and "(" not in found.value:
             found = self.resolve(found.module, head(found.value), abroad=abroad)
@@ -259,6 +283,21 @@ class Library:
         if value and value.type == "dictionary":
             return frozenset(file.lazy)
         return frozenset(strings_in(value) if value else ())
+
+
+def _bound(method: Definition) -> Definition:
+    implementation = method.implementation and without_receiver(method.implementation)
+    return replace(method, implementation=implementation, overloads=tuple(map(without_receiver, method.overloads)))
+
+
+def _named_bases(written: str) -> list[str]:
+    """A call such as `Manager.from_queryset(QuerySet)` makes a class out of those that it names."""
+    if not written.endswith(")"):
+        return [head(written)]
+    given = [name.strip() for name in written.partition("(")[2].removesuffix(")").split(",")]
+    if last_name(written) == "with_metaclass":
+        given = given[1:]
+    return [head(written).rpartition(".")[0], *filter(is_dotted, given)]
 
 
 def _old_name(file: Module, name: str, lazy: LazyName, target: Thing | None) -> Definition:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from anydocs.catalog.symbol import SymbolKind
-from anydocs.packages.api.python.library import Library, Thing
+from anydocs.packages.api.python.library import Library, Thing, is_standard
 from anydocs.packages.api.python.records import Definition, Import, Module
+from anydocs.packages.api.python.syntax import is_dotted
 
 # `test` and `testing` are not here: in Django and NumPy they are tools for users.
 _SKIPPED = re.compile(r"tests|conftest|test_\w+|\w+_test|_*vendor(?:ed)?_*|_?third_?party|_?extern|__main__")
@@ -38,6 +39,7 @@ class Naming:
         self._listed_modules: dict[str, set[str]] = {}
         self.names: dict[Definition, list[Name]] = defaultdict(list)  # the best first
         self.modules: dict[Module, list[str]] = {}  # likewise
+        self.unresolved: list[str] = []
         self._gather()
 
     def _gather(self) -> None:
@@ -49,8 +51,8 @@ class Naming:
             module = waiting.popleft()
             exports[module] = dict(self._exports(module))
             for name, thing in exports[module].items():
-                if isinstance(thing, Module) and not name.internal and self._library.is_own(thing.name):
-                    if thing not in self.modules:  # a private module with a public name
+                if isinstance(thing, Module) and not name.internal:
+                    if thing not in self.modules:  # a private module, or another package's, with a public name
                         waiting.append(thing)
                     if str(name) not in self.modules.setdefault(thing, []):
                         self.modules[thing].append(str(name))
@@ -93,25 +95,33 @@ class Naming:
                 continue
             if not is_listed and name not in lazy and not self._is_offered(module, name, is_complete):
                 continue
-            thing = library.resolve(module.name, name) or self._from_abroad(module, name)
-            if thing is None and (is_listed or self._is_imported_from_compiled(module, name)):
+            thing = self._meaning(module, name)
+            if thing is None and (is_listed or self._is_reexported(module, name)):
+                bound = module.scope.get(name)
+                if not (isinstance(bound, Import) and is_standard(bound.module)):
+                    self.unresolved.append(f"{shown_as}.{name}")
                 thing = Definition(name, SymbolKind.VARIABLE, module.name, f"{module.name}.{name}")
             if thing is None or (isinstance(thing, Definition) and not is_listed and _TYPE_VARIABLE.match(thing.value)):
                 continue
-            if isinstance(thing, Module) and not library.is_own(thing.name):
+            is_foreign = isinstance(thing, Module) and not library.is_own(thing.name)
+            if is_foreign and (not library.is_own(module.name) or not (is_listed or self._is_reexported(module, name))):
                 continue
             is_left_out = is_complete and not is_listed and name not in lazy
             yield Name(shown_as, name, is_left_out or self.is_internal(shown_as)), thing
 
-    def _from_abroad(self, module: Module, name: str) -> Thing | None:
+    def _meaning(self, module: Module, name: str) -> Thing | None:
         bound = module.scope.get(name)
-        if isinstance(bound, Import) and not bound.name:
-            return None
-        return self._library.resolve(module.name, name, abroad=True)
+        is_whole_package = isinstance(bound, Import) and not bound.name
+        thing = self._library.resolve(module.name, name, abroad=not is_whole_package)
+        if isinstance(thing, Definition) and thing.is_variable and "." in thing.value and is_dotted(thing.value):
+            target = self._library.resolve(thing.module, thing.value, abroad=True)  # `Error = other.Error`
+            if isinstance(target, Definition) and not target.is_variable and not thing.doc:
+                return target
+        return thing
 
-    def _is_imported_from_compiled(self, module: Module, name: str) -> bool:
+    def _is_reexported(self, module: Module, name: str) -> bool:
         bound = module.scope.get(name)
-        return isinstance(bound, Import) and bound.module in self._library.own.compiled
+        return isinstance(bound, Import) and (bound.explicit or bound.module in self._library.own.compiled)
 
     def _is_offered(self, module: Module, name: str, has_list: bool) -> bool:
         """Whether a name that is not in `__all__` is there for users, and not merely for the module's own code."""
@@ -148,6 +158,7 @@ class Naming:
 
 
 def _preference(name: Name, thing: Definition) -> tuple[object, ...]:
-    is_at_home = f"{thing.module}.".startswith(f"{name.module}.")
+    is_above_home = thing.module.startswith(f"{name.module}.")
     depth = name.module.count(".")
-    return name.through_alias, name.internal, depth, name.last != thing.name, not is_at_home, str(name)
+    is_renamed = name.last != thing.name
+    return name.through_alias, name.internal, depth, is_renamed, not is_above_home, len(str(name)), str(name)

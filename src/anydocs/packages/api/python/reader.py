@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from anydocs.catalog.symbol import SymbolKind
 from anydocs.packages.api.python import deprecation
+from anydocs.packages.api.python.constructors import add_tuple_fields
 from anydocs.packages.api.python.lazy import read_lazy_names
 from anydocs.packages.api.python.records import Definition, Import, Module
 from anydocs.packages.api.python.signatures import read_annotation, read_signature
@@ -25,6 +26,7 @@ from anydocs.packages.api.python.syntax import (
     parse,
     parts,
     string_value,
+    strings_in,
     text,
     unwrapped,
     without_margin,
@@ -77,6 +79,7 @@ class _Reader:
     def __init__(self, module: Module) -> None:
         self.module = module
         self.getters: list[Node] = []
+        self._typed: set[Definition] = set()  # the functions that only type checkers see
 
     def read(self, block: Node, branch: _Branch) -> None:
         for node in block.named_children:
@@ -118,12 +121,18 @@ class _Reader:
     def _bind(self, name: str, bound: Definition | Import, branch: _Branch) -> None:
         earlier = self._bound(name, branch)
         is_placeholder = isinstance(earlier, Definition) and (earlier.value == "None" or earlier.on_instance)
+        if isinstance(earlier, Definition) and isinstance(bound, Definition) and not bound.is_variable:
+            is_placeholder = earlier.is_variable  # `Name = str` for type checkers, and else the real class
         if earlier and branch.is_fallback and not is_placeholder:
             if isinstance(earlier, Definition) and isinstance(bound, Definition):
                 earlier.doc = earlier.doc or bound.doc
+                if earlier in self._typed and earlier.signatures and bound.implementation:  # as with a stub
+                    earlier.overloads, earlier.implementation = earlier.signatures, bound.implementation
             if branch.owner is None:
                 self.module.fallbacks.setdefault(name, bound)
         elif branch.owner is None:
+            if isinstance(earlier, Definition) and isinstance(bound, Import):  # perhaps of a compiled twin
+                self.module.fallbacks[name] = earlier
             self.module.scope[name] = bound
             self.module.deleted.discard(name)
         elif isinstance(bound, Definition):
@@ -163,6 +172,8 @@ class _Reader:
         bases, body = node.child_by_field_name("superclasses"), node.child_by_field_name("body")
         found.heading = f"class {found.name}{one_line(node.child_by_field_name('type_parameters'))}{one_line(bases)}"
         found.bases = tuple(one_line(base) for base in parts(bases) if base.type != "keyword_argument")
+        for base in found.bases:
+            add_tuple_fields(found, base)
         earlier = self._bound(found.name, branch)
         if earlier and found.name in found.bases:  # `class Thing(Thing)` extends what the name meant until now
             hidden = f"_earlier_{found.name}"
@@ -179,6 +190,8 @@ class _Reader:
             return
         if found.name == "__getattr__" and branch.owner is None:
             self.getters.append(node)
+        if branch.typing_only:
+            self._typed.add(found)
         signature = read_signature(node)
         if "overload" in names:
             found.overloads = (signature,)
@@ -199,7 +212,7 @@ class _Reader:
         if body and found.implementation and deprecation.may_warn(text(body)):
             names = {parameter.name for parameter in found.implementation.parameters}
             found.deprecated_parameters.update(deprecation.parameters_in_body(parts(body), names))
-            if found.deprecated is None:
+            if found.deprecated is None and not re.search("warn|deprecat", found.name):  # which warns for others
                 found.deprecated = deprecation.from_warning(parts(body))
         if body and branch.owner and found.name in _CONSTRUCTORS:
             self._instance_attributes(body, branch.owner)
@@ -214,10 +227,16 @@ class _Reader:
             for target in _targets(assignment):
                 receiver, _, name = text(target).partition(".")
                 if receiver == "self" and name.isidentifier() and not name.startswith("_"):
-                    new = self._new(name, SymbolKind.PROPERTY, _Branch(owner))
-                    new.on_instance, new.annotation = True, one_line(assignment.child_by_field_name("type"))
-                    attribute = owner.members.setdefault(name, new)
+                    attribute = self._instance_attribute(name, owner)
                     attribute.doc = attribute.doc or _attribute_doc(node)
+                    if attribute.on_instance and not attribute.annotation:
+                        attribute.annotation = one_line(assignment.child_by_field_name("type"))
+
+    def _instance_attribute(self, name: str, owner: Definition) -> Definition:
+        if name not in owner.members:
+            owner.members[name] = self._new(name, SymbolKind.PROPERTY, _Branch(owner))
+            owner.members[name].on_instance = True
+        return owner.members[name]
 
     def _expression(self, statement: Node, branch: _Branch) -> None:
         node = statement.child(0)
@@ -246,11 +265,19 @@ class _Reader:
                 self._list(value, extend=branch.is_fallback or "__all__" in text(value).replace(".__all__", ""))
             elif name in ("__getattr__", "sys.modules[__name__]") and branch.owner is None:
                 self.getters.extend([value] if value else [])
+            elif name == "__slots__" and branch.owner and value:
+                for slot in filter(str.isidentifier, strings_in(value)):
+                    self._instance_attribute(slot, branch.owner)
             elif target.type == "identifier":
                 self._variable(name, statement, "" if is_unpacked else text(value), branch)
             elif name.endswith(".__doc__") or target.type == "subscript":
                 owner = f"{branch.owner.name}." if branch.owner and target.type == "attribute" else ""
-                self.module.items[owner + name.replace("'", '"')] = text(value)
+                self.module.items[owner + one_line(target).replace("'", '"')] = text(value)
+            elif branch.owner is None and name.count(".") == 1:
+                owner_name, _, member = name.partition(".")
+                extended = self.module.scope.get(owner_name)
+                if isinstance(extended, Definition) and extended.kind is SymbolKind.CLASS:
+                    self._variable(member, statement, text(value), _Branch(extended, is_fallback=True))
 
     def _variable(self, name: str, statement: Node, value: str, branch: _Branch) -> None:
         annotation = read_annotation(statement.named_children[0].child_by_field_name("type"))
@@ -261,7 +288,9 @@ class _Reader:
         found = self._new(name, SymbolKind.PROPERTY if branch.owner else SymbolKind.VARIABLE, branch)
         found.annotation, found.value, found.deprecated = annotation.written, value, annotation.deprecated
         found.doc = annotation.doc or _attribute_doc(statement)
-        if isinstance(earlier, Definition) and earlier.is_variable:
+        if not branch.owner and add_tuple_fields(found, value):
+            found.kind, found.heading, found.value = SymbolKind.CLASS, f"class {name}(NamedTuple)", ""
+        elif isinstance(earlier, Definition) and earlier.is_variable:
             found.annotation = found.annotation or earlier.annotation
             found.doc, found.value = found.doc or earlier.doc, found.value or earlier.value
         self._bind(name, found, branch)

@@ -35,6 +35,7 @@ class Definition:
     members: dict[str, "Definition"] = field(default_factory=dict)
     annotation: str = ""
     value: str = ""
+    is_field: bool = False  # of a named tuple, which has no annotation to show it
     on_instance: bool = False  # it is only assigned to `self`
 
     @property

@@ -59,7 +59,7 @@ def read_signature(function: Node) -> Signature:
             written.append(text(node))
             keyword_only = kind == "keyword_separator"
             continue
-        name = text(node.child(0) if kind.endswith("parameter") else node)
+        name = "".join(text(node.child(0) if kind.endswith("parameter") else node).split())
         annotation = read_annotation(node.child_by_field_name("type"))
         default = one_line(node.child_by_field_name("value"))
         starred = name.startswith("*")

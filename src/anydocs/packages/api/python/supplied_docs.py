@@ -60,8 +60,16 @@ class SuppliedDocs:
                 self._add_newdoc(name, call)
 
     def doc(self, thing: Definition) -> str:
+        if not thing.decorators and not thing.members and not self._assigned_doc(thing):
+            return thing.doc
         self._steps = 0
         return without_margin("\n" + self._template(thing).filled())
+
+    def _assigned_doc(self, thing: Definition) -> str:
+        if "__doc__" in thing.members:
+            return thing.members["__doc__"].value
+        module = self._library.module(thing.module, abroad=True)
+        return module.items.get(f"{thing.path.removeprefix(f'{thing.module}.')}.__doc__", "") if module else ""
 
     def _add_newdoc(self, module: str, written: str) -> None:
         """NumPy's `add_newdoc(module, name, doc)`, where `doc` may be a member's name and its docstring."""
@@ -85,11 +93,7 @@ class SuppliedDocs:
         if thing in self._templates:
             return self._templates[thing]
         template = self._templates[thing] = _Template(thing.doc)
-        module = self._library.module(thing.module, abroad=True)
-        assigned = module.items.get(f"{thing.path.removeprefix(f'{thing.module}.')}.__doc__") if module else None
-        if not assigned and "__doc__" in thing.members:
-            assigned = thing.members["__doc__"].value
-        if assigned:
+        if assigned := self._assigned_doc(thing):
             template.text = without_margin(self._text(thing.module, parse_expression(assigned)) or thing.doc)
         for decorator in reversed(thing.decorators):
             call = parse_expression(decorator) if _SUPPLIES.search(last_name(decorator)) else None

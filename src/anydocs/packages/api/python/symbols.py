@@ -30,10 +30,7 @@ class SymbolMaker:
 
     def symbols(self) -> list[Symbol]:
         """By name, but each class is followed by its members in the source's order."""
-        # Users call these members through a class that is advertised, wherever they are defined.
-        inherited = {
-            base for thing, names in self._names.items() if not names[0].internal for base in self._line(thing)
-        }
+        inherited = set(self._inherited())
         groups = []
         while self._waiting:
             thing = self._waiting.popleft()
@@ -49,11 +46,22 @@ class SymbolMaker:
         groups += [[module] for module in self._modules([group[0] for group in groups])]
         return [symbol for group in sorted(groups, key=lambda group: group[0].name) for symbol in group]
 
+    def _inherited(self) -> Iterator[Definition]:
+        """The classes whose members users reach through an advertised one. Of other packages, only the main ones."""
+        for thing, (name, *_) in self._names.items():
+            if name.internal:
+                continue
+            is_main = "." not in name.module
+            yield from (base for base in self._line(thing) if is_main or self._library.is_own(base.module))
+            for member in thing.members.values():
+                accessor = self._library.class_of(member) if "(" in member.value else None
+                yield from [accessor] if accessor else []
+
     def _line(self, thing: Definition) -> list[Definition]:
-        """Only the classes of a top module are worth opening another package for."""
+        """Only an advertised class is worth opening another package for."""
         if thing not in self._lines:
             name = self._names[thing][0] if thing in self._names else None
-            abroad = name is not None and not name.internal and "." not in name.module
+            abroad = name is not None and not name.internal
             self._lines[thing] = self._library.ancestors(thing, abroad=abroad) if thing.bases else []
         return self._lines[thing]
 
@@ -71,9 +79,10 @@ class SymbolMaker:
     def _family(self, entry: Symbol, thing: Definition, *, hide_members: bool) -> Iterator[Symbol]:
         line = self._line(thing)
         # An object such as `flask.request` has the members of its class.
-        made_as = self._library.class_of(thing) if thing.is_variable and entry.kind is not SymbolKind.METHOD else None
+        made_as = self._library.class_of(thing) if thing.is_variable else None
         bases = [made_as, *self._line(made_as)] if made_as else line
-        entry = replace(entry, bases=tuple(map(self._name_of, bases)))
+        if bases:
+            entry = replace(entry, bases=tuple(map(self._name_of, bases)))
         entry = describe(entry, thing, line, self._docs)
         yield entry
         if not entry.internal or not hide_members:
@@ -94,7 +103,8 @@ class SymbolMaker:
         name = wrapped[2] if wrapped else member.value
         if not member.is_variable or not is_dotted(name):
             return member
-        found = owner.members.get(name) or self._library.resolve(member.module, name)
+        found = self._library.member(owner, name) if name != member.name else None
+        found = found or self._library.resolve(member.module, name)
         if not isinstance(found, Definition) or not found.signatures:
             return member
         decorators = (*found.decorators, wrapped[1]) if wrapped else found.decorators

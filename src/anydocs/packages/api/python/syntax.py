@@ -125,7 +125,7 @@ def strings_in(node: Node) -> list[str]:
 
 
 def without_margin(doc: str) -> str:
-    return inspect.cleandoc(doc).strip()
+    return (inspect.cleandoc(doc) if "\n" in doc else doc).strip()
 
 
 def docstring(body: Node | None) -> str:
