@@ -1,7 +1,7 @@
 """Adding to the text of an anydocs.yaml, with its comments and its order kept."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,20 +24,27 @@ def spec_item(spec: Source, folder: Path) -> dict[str, Any]:
     return keys
 
 
-def with_sources(text: str, items: Sequence[Any], *, replace: bool = False) -> str:
-    """With those items added under `sources`, or in place of what is there. Raises ConfigError."""
-    if not items and not replace:
+def with_sources(text: str, items: Sequence[Any]) -> str:
+    """With those items added under `sources`. Raises ConfigError."""
+    if not items:
         return text
     key, value = _member(text, "sources")
     if key is None or value is None:
         return _appended(text, "sources:\n" + _listed(items, indent=2))
-    if isinstance(value, yaml.SequenceNode) and not value.flow_style and not replace:
+    if isinstance(value, yaml.SequenceNode) and not value.flow_style:
         end = _line_end(text, _last_mark(value))
         column = text[: value.value[0].start_mark.index].rpartition("\n")[2].rfind("-")
         return _spliced(text, end, end, "\n" + _listed(items, indent=max(column, 0)).rstrip("\n"))
-    kept = [] if replace else _items_of(value)
-    listed = _listed([*kept, *items], indent=2).rstrip("\n")
-    return _spliced(text, key.start_mark.index, max(_last_mark(value), key.end_mark.index + 1), f"sources:\n{listed}")
+    return _rewritten(text, key, value, [*_items_of(value), *items])
+
+
+def without_ids(text: str, ids: Collection[str]) -> str:
+    """Less those ids among its `sources`. Raises ConfigError."""
+    key, value = _member(text, "sources")
+    if not ids or key is None or value is None:
+        return text
+    kept = [item for item in _items_of(value) if not (isinstance(item, str) and item.strip().lower() in ids)]
+    return _rewritten(text, key, value, kept)
 
 
 def without_defaults(text: str) -> str:
@@ -55,6 +62,11 @@ def _member(text: str, name: str) -> tuple[yaml.Node | None, yaml.Node | None]:
     if not isinstance(top, yaml.MappingNode) or top.flow_style:
         raise ConfigError("anydocs.yaml must have one key a line, such as `sources:`, to be added to.")
     return next(((key, value) for key, value in top.value if str(key.value).strip().lower() == name), (None, None))
+
+
+def _rewritten(text: str, key: yaml.Node, value: yaml.Node, items: Sequence[Any]) -> str:
+    listed = "\n" + _listed(items, indent=2).rstrip("\n") if items else ""
+    return _spliced(text, key.start_mark.index, _last_mark(value), f"sources:{listed}")
 
 
 def _items_of(value: yaml.Node) -> list[Any]:

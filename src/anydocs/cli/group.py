@@ -15,6 +15,7 @@ COMMANDS = (
     "setup",
     "add",
     "remove",
+    "trust",
     "update",
     "doctor",
     "serve",

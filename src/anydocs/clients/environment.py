@@ -8,12 +8,19 @@ from anydocs.net.url_secrets import VARIABLE
 from anydocs.settings import Settings
 
 PATHS = ("ANYDOCS_INDEX", "ANYDOCS_HOME", "ANYDOCS_MODEL")
-_SAME_FOR_A_TEAM = ("ANYDOCS_RELEASE_URL", "ANYDOCS_SYNC", "ANYDOCS_TOOLS")
+_SAME_FOR_A_TEAM = ("ANYDOCS_RELEASE_URL", "ANYDOCS_SYNC", "ANYDOCS_TOOLS", "ANYDOCS_FETCH")
 _OF_THIS_MACHINE = (*PATHS, "ANYDOCS_OFFLINE")
 _SECRETS = ("ANYDOCS_GITHUB_TOKEN", "SSH_AUTH_SOCK")
 _PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
+# Where the user's packages are installed and come from. Without these, a private name could go to a public registry.
+_PACKAGE_MANAGERS = (
+    *("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "CONDA_PREFIX", "NETRC"),
+    *("PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_CONFIG_FILE", "UV_INDEX", "UV_DEFAULT_INDEX", "UV_INDEX_URL"),
+    *("UV_EXTRA_INDEX_URL", "NPM_CONFIG_REGISTRY", "npm_config_registry", "NPM_CONFIG_USERCONFIG", "NPM_TOKEN"),
+)
 _SYSTEM = (
     *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR"),
+    *_PACKAGE_MANAGERS,
     *_PROXIES,
     *(name.lower() for name in _PROXIES),
 )

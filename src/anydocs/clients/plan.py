@@ -1,5 +1,6 @@
 """What `anydocs setup` would write. Nothing is written until every file has been read and understood."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +12,10 @@ from anydocs.clients import environment
 from anydocs.clients.editor import Edit, Editor
 from anydocs.clients.known import OPENCODE_2_SERVERS, Client, command_of, dig
 from anydocs.clients.launch import is_machine_path, runs_anydocs, server_command
-from anydocs.clients.scope import Scope, choose_scope
+from anydocs.clients.scope import Scope, choose_scope, lies_in
+from anydocs.clients.project import project_folder
+from anydocs.catalog.project_edit import spec_item, with_sources, without_defaults, without_ids
+from anydocs.catalog.project_file import NAME, ProjectFile, read_project_file
 from anydocs.errors import ConfigError
 from anydocs.settings import SOURCE_ID, Settings, split_names
 
@@ -32,7 +36,8 @@ class Plan:
 def plan_setup(project: Path, clients: Sequence[Client], library: Library, asked: tuple[str, ...]) -> Plan:
     """Raises ConfigError for a file that cannot be parsed, or if `asked` has a source that nobody knows."""
     editor = Editor(project)
-    named = [name for client in clients for name in _named_sources(editor, client)]
+    chosen = read_project_file(project_folder(library.settings))
+    named = [*chosen.ids, *chosen.specs, *(name for client in clients for name in _named_sources(editor, client))]
     known = library.registry.inventory().known
     if unknown := [name for name in asked if name not in known and name not in named]:
         valid = ", ".join(sorted(known))
@@ -40,7 +45,9 @@ def plan_setup(project: Path, clients: Sequence[Client], library: Library, asked
         raise ConfigError(f"--sources names {', '.join(map(repr, unknown))}, which is no source. {cause}")
     files = [client.config_file(project) for client in clients]
     scope = choose_scope(project, library, asked=asked, named=named, planned_files=files)
-    remarks = list(scope.remarks)
+    remarks = [*chosen.problems, *scope.remarks]
+    if not library.settings.index:
+        _write_project_file(editor, chosen, scope, outright=bool(asked))
     if unwritten := environment.unwritten_names(library.settings):
         remarks.append(f"Not written, being this machine's: {', '.join(unwritten)}. Start the client with them set.")
     for client, file in zip(clients, files, strict=True):
@@ -49,6 +56,19 @@ def plan_setup(project: Path, clients: Sequence[Client], library: Library, asked
         instructions = _instruction_file(editor, client, editor.config(file))
         editor.add_line(instructions, RULE, unless=r"anydocs.*search_docs|search_docs.*anydocs")
     return Plan(scope.names, [edit for edit in editor.edits.values() if edit.after != edit.before], remarks)
+
+
+def _write_project_file(editor: Editor, chosen: ProjectFile, scope: Scope, *, outright: bool) -> None:
+    """A folder of the project is described in full, so that a teammate has it too. All else goes by its id."""
+    if not scope.names:
+        return
+    edit = editor.edit(Path(os.path.relpath(chosen.folder / NAME, editor.project)).as_posix())
+    folders = {spec.id: spec for spec in scope.definitions if lies_in(chosen.folder, spec)}
+    text = without_ids(edit.after, set(chosen.ids) - set(scope.names)) if outright else edit.after
+    new = [name for name in scope.names if name not in (*chosen.ids, *chosen.specs)]
+    text = with_sources(text, [spec_item(folders[name], chosen.folder) if name in folders else name for name in new])
+    # What a team wrote by hand says for itself whether it wants the default sources.
+    edit.after = without_defaults(text) if outright or not edit.before else text
 
 
 def _named_sources(editor: Editor, client: Client) -> list[str]:
@@ -86,8 +106,12 @@ def _write_entry(editor: Editor, client: Client, scope: Scope, settings: Setting
 
     present_variables = dig(entry, (client.environment_key,))
     variables: dict[str, str | None] = dict(environment.written_values(settings))
-    if scope.names and (outright or not _VARIABLE.search(str(present_variables.get("ANYDOCS_SOURCES")))):
+    is_ours_to_change = outright or not _VARIABLE.search(str(present_variables.get("ANYDOCS_SOURCES")))
+    if is_ours_to_change and settings.index and scope.names:  # beside ANYDOCS_INDEX, no project's file is read
         variables["ANYDOCS_SOURCES"] = ",".join(scope.names)
+    elif is_ours_to_change and "ANYDOCS_SOURCES" in present_variables:
+        variables["ANYDOCS_SOURCES"] = None
+        remarks.append(f"ANYDOCS_SOURCES has moved to {NAME}, so that the project's dependencies are served too.")
     if client.name == "gemini":
         secrets = environment.secret_names(scope.definitions)
         variables |= {name: f"${name}" for name in secrets if name not in present_variables}

@@ -1,53 +1,46 @@
-"""Which sources a project has use for, by its dependencies and its files."""
+"""The project that a command is run in, and which sources it has use for besides its dependencies' own docs."""
 
-import json
 import re
 import tomllib
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
 
 from anydocs.catalog.spec import Source
 from anydocs.clients.known import dig
 from anydocs.ingest.content import decode
+from anydocs.packages.project import find_project, read_project
+from anydocs.settings import Settings
 
 
-def proposed_sources(project: Path, sources: Iterable[Source], *, planned_files: Collection[str]) -> list[str]:
+def project_folder(settings: Settings) -> Path:
+    """Where anydocs.yaml is, or is to be."""
+    return find_project(settings, settings.project or Path.cwd()) or settings.project or Path.cwd()
+
+
+def proposed_sources(
+    project: Path, sources: Iterable[Source], settings: Settings, *, planned_files: Collection[str]
+) -> list[str]:
     """`planned_files` count as present, so that a second run proposes what the first did."""
-    packages = {_normalized(name) for name in _dependencies(project)}
+    dependencies = [found.package for found in read_project(project, settings.environ).dependencies if found.direct]
+    used = {_normalized(name) for name in (*(package.name for package in dependencies), *_configured_tools(project))}
+    # A site under a dependency's own name would take the place of the docs at its version.
+    taken = {package.plain_id for package in dependencies}
     planned = {name.partition("/")[0] for name in planned_files}
-    return [
-        source.id
-        for source in sources
-        if any(fnmatchcase(package, _normalized(pattern)) for pattern in source.packages for package in packages)
-        or any(name in planned or (project / name).exists() for name in source.project_files)
-    ]
+
+    def is_used(source: Source) -> bool:
+        by_package = any(fnmatchcase(name, _normalized(pattern)) for pattern in source.packages for name in used)
+        return by_package or any(name in planned or (project / name).exists() for name in source.project_files)
+
+    return [source.id for source in sources if source.id not in taken and is_used(source)]
 
 
-def _dependencies(project: Path) -> Iterator[str]:
-    """A file that cannot be read proposes nothing; it is not ours to complain about."""
-    with suppress(OSError, ValueError):
-        package = json.loads(decode((project / "package.json").read_bytes()))
-        for key in ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies"):
-            yield from dig(package, (key,))
-    requirements: list[Any] = []
-    with suppress(OSError, ValueError):
-        settings = tomllib.loads(decode((project / "pyproject.toml").read_bytes()))
-        lists = [dig(settings, ("project",)).get("dependencies"), *dig(settings, ("dependency-groups",)).values()]
-        lists += dig(settings, ("project", "optional-dependencies")).values()
-        requirements += [item for items in lists if isinstance(items, list) for item in items]
-        poetry = dig(settings, ("tool", "poetry"))
-        for group in (poetry, *dig(poetry, ("group",)).values()):
-            yield from dig(group, ("dependencies",))
-        yield from dig(settings, ("tool",))  # [tool.ruff] shows its use as well as a dependency does
-    for file in (*project.glob("requirements*.txt"), *project.glob("requirements/*.txt")):
-        with suppress(OSError):
-            requirements += decode(file.read_bytes()).split("\n")
-    yield from (
-        found[1] for line in requirements if isinstance(line, str) and (found := re.match(r"\s*(\w[\w.-]*)", line))
-    )
+def _configured_tools(project: Path) -> list[str]:
+    """[tool.ruff] shows its use as well as a dependency does."""
+    try:
+        return list(dig(tomllib.loads(decode((project / "pyproject.toml").read_bytes())), ("tool",)))
+    except (OSError, ValueError):  # reading the dependencies reports it
+        return []
 
 
 def _normalized(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Which sources a project's entries name. The files get committed, so a private name needs a tie to the project."""
+"""Which sources a project's files name. They get committed, so a private name needs a tie to the project."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -23,9 +23,10 @@ class Scope:
 def choose_scope(
     project: Path, library: Library, *, asked: tuple[str, ...], named: list[str], planned_files: Collection[str]
 ) -> Scope:
-    """`asked` is from the command line and decides outright. `named` is what the entries have already."""
+    """`asked` is from the command line and decides outright. `named` is what the files have already."""
     known = library.registry.inventory().known
     own = load_sources(library.settings.own_sources_dir)[0]
+    own = (library.registry.project.file.specs if library.registry.project.file else {}) | own
     names = asked or tuple(dict.fromkeys(named + _proposed(project, library, own, planned_files)))
     if names and not asked:
         names = tuple(dict.fromkeys([*names, *_public_additions(library)]))
@@ -35,8 +36,8 @@ def choose_scope(
     private = [name for name in library.registry.added_ids() if name not in catalogue() or name in own]
     if names and (left_out := [name for name in private if name not in names]):
         remarks.append(
-            f"Left out, as nothing ties them to this project: {', '.join(left_out)}. "
-            f"To serve one here, and put its name in these files: --sources {','.join(names)},ID"
+            f"Not named, as nothing ties them to this project: {', '.join(left_out)}. They are still served to you. "
+            f"To put one's name in these files: --sources {','.join(names)},ID"
         )
     return Scope(names, [own[name] for name in names if name in own], remarks)
 
@@ -52,11 +53,11 @@ def _proposed(project: Path, library: Library, own: dict[str, Source], planned_f
         for name, source in catalogue().items()
         if manifest is None or name in manifest.entries or known[name].ready
     ]
-    proposed = proposed_sources(project, [*available, *own.values()], planned_files=planned_files)
-    return proposed + [name for name, source in own.items() if _lies_in(project, source)]
+    proposed = proposed_sources(project, [*available, *own.values()], library.settings, planned_files=planned_files)
+    return proposed + [name for name, source in own.items() if lies_in(project, source)]
 
 
-def _lies_in(project: Path, source: Source) -> bool:
+def lies_in(project: Path, source: Source) -> bool:
     if project == Path.home():  # which holds every project
         return False
     folders = [Path(entry) for entry in source.entry]

@@ -33,7 +33,11 @@ def approve(settings: Settings, folder: Path, specs: Iterable[Source]) -> None:
 
 
 def trust_file(settings: Settings, folder: Path) -> Path:
-    return settings.config_dir / "trusted" / f"{short_hash(str(folder.resolve()))}.json"
+    return trust_folder(settings) / f"{short_hash(str(folder.resolve()))}.json"
+
+
+def trust_folder(settings: Settings) -> Path:
+    return settings.config_dir / "trusted"
 
 
 def _approved(settings: Settings, folder: Path) -> set[str]:
