@@ -27,6 +27,7 @@ COMMAND_LINES = [
     "anydocs sources --all",
     "anydocs pages acme",
     "anydocs setup cursor --sources acme --yes",
+    "anydocs trust --revoke",
     "anydocs doctor",
     "anydocs remove mine",
     "anydocs serve",

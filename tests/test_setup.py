@@ -6,6 +6,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+import yaml
 from support.product import agent, build, cli, cli_json, refs, write_files, write_source
 
 from anydocs.clients import jsonc, launch
@@ -30,6 +31,7 @@ FILES = {
 def project(tmp_path, monkeypatch):
     (tmp_path / "project").mkdir()
     monkeypatch.chdir(tmp_path / "project")
+    monkeypatch.delenv("ANYDOCS_PROJECT", raising=False)
     monkeypatch.setattr(launch, "repository_url", lambda: None)  # whatever this checkout's remote is
     return tmp_path / "project"
 
@@ -42,6 +44,10 @@ def entry(project, client="claude-code"):
     name, _, (key,), _ = FILES[client]
     text = (project / name.removesuffix("c")).read_text(encoding="utf-8")
     return (tomllib.loads if client == "codex" else jsonc.loads)(text)[key]["anydocs"]
+
+
+def chosen(project):
+    return yaml.safe_load((project / "anydocs.yaml").read_bytes())["sources"]
 
 
 def with_servers(project, **servers):
@@ -91,7 +97,24 @@ def test_clients_and_sources_are_found_from_the_project(project):
     }
     write_files(project, files)
     assert "Clients: claude-code\n" in cli("setup").stdout
-    assert entry(project)["env"]["ANYDOCS_SOURCES"] == "claude-code,openai-agents,prisma,pydantic,ruff,wiki"
+    wiki = {"id": "wiki", "strategy": "folder", "entry": "./wiki", "vectors": False}
+    assert chosen(project) == ["claude-code", "prisma", wiki]  # the others are served at their own versions
+    assert "ANYDOCS_SOURCES" not in everything_in(project)
+    assert "Nothing to change" in cli("setup").stdout
+
+
+def test_setup_and_doctor_tell_what_each_dependency_has(project):
+    write_files(project, {"package.json": '{"dependencies": {"guided": "1", "typed": "1", "absent": "1"}}'})
+    guide = {f"docs/{name}.md": f"# {name}\n\n" + "How to use it, at some length. " * 150 for name in "abcdef"}
+    for name, more in (("guided", guide), ("typed", {})):
+        described = {
+            "package.json": json.dumps({"name": name, "version": "1.0.0"}),
+            "index.d.ts": "export function f(): void;",
+        }
+        write_files(project / "node_modules" / name, described | more)
+    for said in (cli("setup", "cursor").stdout, cli("doctor").stdout):
+        for line in ("With a guide: guided 1.0.0", "With an API only: typed 1.0.0", "With nothing yet: absent"):
+            assert line in said
 
 
 def test_a_new_claude_md_does_not_hide_agents_md(project):
@@ -209,7 +232,7 @@ def test_a_private_source_is_named_only_on_request(project, tmp_path, shell):
     assert "nothing ties them to this project: merger" in cli("setup", *FILES, **shell).stdout
     assert "merger" not in everything_in(project)
     cli("setup", "cursor", "--sources", "merger")
-    assert entry(project, "cursor")["env"]["ANYDOCS_SOURCES"] == "merger"
+    assert chosen(project) == ["merger"]
 
 
 def test_no_file_has_a_path_of_this_machine_or_a_secret(project, home, words_index):
@@ -225,7 +248,8 @@ def test_no_file_has_a_path_of_this_machine_or_a_secret(project, home, words_ind
 def test_a_source_that_this_machine_lacks_is_kept(project):
     with_servers(project, anydocs={"command": "anydocs", "env": {"ANYDOCS_SOURCES": "uv, TeamWiki"}})
     assert "no such source: teamwiki" in cli("setup", "claude-code").stdout
-    assert entry(project)["env"]["ANYDOCS_SOURCES"] == "uv,teamwiki,claude-code"
+    assert chosen(project) == ["uv", "teamwiki", "claude-code"]
+    assert "ANYDOCS_SOURCES" not in everything_in(project)
     assert cli("setup", "claude-code", "--sources", "teamwiki").exit_code == 0
     assert "--sources names 'teamwikki'" in cli("setup", "claude-code", "--sources", "teamwikki").stderr
 
@@ -285,7 +309,7 @@ def test_an_entry_that_stops_opencode_1_is_moved(project):
     write_files(project, {"opencode.json": json.dumps({"mcp": {"servers": {"anydocs": ours}}}, indent=2)})
     cli("setup", "opencode")
     assert '"servers"' not in everything_in(project)
-    assert "teamwiki" in entry(project, "opencode")["environment"]["ANYDOCS_SOURCES"]
+    assert "teamwiki" in chosen(project)
 
 
 @pytest.mark.parametrize("key", "abc")

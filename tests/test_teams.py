@@ -65,7 +65,9 @@ def test_trust_is_for_one_project_and_can_be_taken_back(project, tmp_path, monke
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="links need privileges there")
-@pytest.mark.parametrize("entry", ["./link", "{id: link, entry: ./, subfolder: link}", "{id: link, entry: ./docs/../../private}"])
+@pytest.mark.parametrize(
+    "entry", ["./link", "{id: link, entry: ./, subfolder: link}", "{id: link, entry: ./docs/../../private}"]
+)
 def test_no_path_leaves_the_project_untrusted(project, tmp_path, entry):
     (project / "link").symlink_to(write_files(tmp_path / "private", {"plan.md": "# Plan\n\nA narwhal."}))
     choose(project, f"sources:\n- {entry}\n- ./docs")
@@ -121,7 +123,11 @@ SHAPES = [
 ]
 
 
-@given(st.sampled_from(SHAPES), st.sampled_from(["\n", "\r\n"]), st.lists(st.from_regex("[a-z:@/#. -]{1,9}", fullmatch=True), min_size=1))
+@given(
+    st.sampled_from(SHAPES),
+    st.sampled_from(["\n", "\r\n"]),
+    st.lists(st.from_regex("[a-z:@/#. -]{1,9}", fullmatch=True), min_size=1),
+)
 def test_adding_to_the_file_keeps_all_that_it_had(shape, newline, items):
     text = shape.replace("\n", newline)
     before = yaml.safe_load(text) or {}

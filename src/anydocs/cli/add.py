@@ -9,10 +9,12 @@ import click
 
 from anydocs import files
 from anydocs.api.library import Library
+from anydocs.catalog.package import Package
 from anydocs.catalog.recipes import catalogue
 from anydocs.catalog.spec import Source
 from anydocs.catalog.spec_files import dump_source, make_source, unused_keys
 from anydocs.cli.add_package import package_source
+from anydocs.cli.add_to_project import add_to_project
 from anydocs.cli.common import TROUBLE, Command
 from anydocs.cli.progress import ProgressDisplay
 from anydocs.cli.update import update_now
@@ -47,8 +49,9 @@ from anydocs.text.safe import printable
 )
 @click.option("--endpoint-url", help="An S3-compatible server.")
 @click.option("--no-vectors", is_flag=True, help="Index words only.")
+@click.option("--project", "to_project", is_flag=True, help="Add it to the project's anydocs.yaml, for the whole team.")
 @click.option("--print", "only_print", is_flag=True, help="Print the source's YAML and change nothing.")
-def add(where: str, no_vectors: bool, only_print: bool, **options: Any) -> None:
+def add(where: str, no_vectors: bool, to_project: bool, only_print: bool, **options: Any) -> None:
     """Index any documentation: a URL, a folder, a git URL, a package, s3://BUCKET/PREFIX, or a catalogue id.
 
     \b
@@ -65,6 +68,9 @@ def add(where: str, no_vectors: bool, only_print: bool, **options: Any) -> None:
     where, given = where.strip(), _given(options)
     known = library.registry.inventory().known.get(where.lower())
     given |= {"vectors": False} if no_vectors else {}
+    if to_project and not only_print:
+        add_to_project(library.settings, _project_entry(library, where, given))
+        return
     if known and known.key.origin in (ReleaseProvider.origin, LocalProvider.origin):
         if not given:
             _add_listed(library, where.lower(), only_print)
@@ -94,7 +100,17 @@ def add(where: str, no_vectors: bool, only_print: bool, **options: Any) -> None:
         click.echo("Nothing was added.", err=True)
         sys.exit(TROUBLE)
     click.echo(f"Added {source.id}, described in {file}\nTry: anydocs search --source {source.id} 'your question'")
-    click.echo("A project whose ANYDOCS_SOURCES is set sees it once that names it: `anydocs setup --sources`.")
+    click.echo("It is served in all your projects, but for those whose ANYDOCS_SOURCES leaves it out.")
+
+
+def _project_entry(library: Library, where: str, given: dict[str, Any]) -> Source | Package | str:
+    """A package or an id with no options is written by its name alone."""
+    known = library.registry.inventory().known.get(where.lower())
+    if not given and known and not known.pin and not Path(where).exists():
+        return known.id
+    if not given and (package := Package.parse(where)):
+        return package
+    return _source(library, where, given, only_print=False)
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:

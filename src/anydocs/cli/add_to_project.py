@@ -12,6 +12,7 @@ from anydocs.clients.editor import Editor
 from anydocs.clients.project import project_folder
 from anydocs.errors import ConfigError
 from anydocs.settings import Settings
+from anydocs.sync.commands import list_dependencies
 from anydocs.sync.trust import approve
 
 
@@ -28,8 +29,10 @@ def add_to_project(settings: Settings, what: Source | Package | str) -> None:
     click.echo(f"Added {name} to {folder / NAME}. Commit that file, and your teammates have it too.")
     if spec := read_project_file(folder).specs.get(name):
         approve(settings, folder, [spec])  # the user has just typed it
-    library = Library(settings, also=[name])
+    library = Library(settings)
+    list_dependencies(library.runner)
     inventory = library.registry.inventory()
-    if refusal := next((notice for notice in inventory.notices if f" {name} " in notice), None):
-        raise ConfigError(refusal)
-    update_now(library, only=(name,))
+    source_id = inventory.package_called(name) if isinstance(what, Package) else name
+    if source_id is None or source_id not in inventory.scope:
+        raise ConfigError(" ".join(inventory.notices) or f"{name} cannot be served here.")
+    update_now(library, only=(source_id,))

@@ -9,10 +9,13 @@ import click
 
 from anydocs.api.library import Library
 from anydocs.cli.common import Command
+from anydocs.cli.progress import ProgressDisplay
 from anydocs.cli.update import update_now
+from anydocs.clients.coverage import coverage
 from anydocs.clients.known import CLIENTS, clients_in_use
 from anydocs.clients.plan import plan_setup
 from anydocs.settings import Settings, split_names
+from anydocs.sync.commands import is_stage, list_dependencies
 
 
 @click.command(cls=Command)
@@ -56,9 +59,24 @@ def setup(names: tuple[str, ...], sources: str, dry_run: bool, yes: bool) -> Non
         click.echo("Nothing to change.")
     for client in (client for client in clients if client.afterwards and plan.edits):
         click.echo(client.afterwards)
-    if not missing:
-        return
+    if missing:
+        _fetch(served, missing if plan.sources else ())
+    _index_dependencies(Library(settings))  # anew, as the project's file has been written
+
+
+def _fetch(served: Library, source_ids: tuple[str, ...]) -> None:
     with suppress(SystemExit):  # the entry is sound, and its server goes on trying
-        update_now(served, only=missing if plan.sources else ())
+        update_now(served, only=source_ids)
     if missing := served.registry.inventory().missing:
         click.echo(f"Not here yet, and so not searchable: {', '.join(missing)}. `anydocs doctor` says why.", err=True)
+
+
+def _index_dependencies(library: Library) -> None:
+    runner = library.runner
+    list_dependencies(runner)
+    if count := len(library.registry.inventory().packages):
+        click.echo(f"Indexing the project's dependencies ({count:,}). If you stop this, the server goes on with it.")
+        with ProgressDisplay(summaries=False) as display:
+            runner.run(runner.policy(), chosen=is_stage, watcher=display)
+    for kind, names in coverage(library.registry.inventory()).items():
+        click.echo(f"{kind}: {names}")

@@ -18,6 +18,7 @@ from mcp.types import TextContent
 
 from anydocs import embedding
 from anydocs.api.library import Library
+from anydocs.clients.coverage import NOTHING, coverage
 from anydocs.clients.editor import Editor
 from anydocs.clients.known import CLIENTS, command_of, dig
 from anydocs.errors import AnydocsError, ConfigError, DamagedIndexError, ReleaseError
@@ -26,6 +27,7 @@ from anydocs.release.listing import find_listing
 from anydocs.release.manifest import FormatError
 from anydocs.release.remote import MissingError
 from anydocs.settings import Settings, split_names
+from anydocs.sync.commands import list_dependencies
 from anydocs.sync.providers.build_folder import BuildFolderProvider
 from anydocs.sync.providers.release import ReleaseProvider
 from anydocs.sync.source import KnownSource
@@ -56,8 +58,11 @@ def diagnose() -> Iterator[Finding]:
     yield _release(library)
     for name, cause in library.registry.inventory().errors.items():
         yield Finding(FAULT, name, cause, f"Correct the file, or run `anydocs remove {name}`.")
+    yield from _project(library)
     for source in library.scope().values():
-        yield _source(library, source)
+        finding = _source(library, source)
+        if not source.pin or (source.ready and finding.state != OK):  # the project's findings cover the rest
+            yield finding
     yield _model(library)
     yield from _entries(Path.cwd(), library)
     yield anyio.run(_handshake, library)
@@ -103,6 +108,23 @@ def _release(library: Library) -> Finding:
             WARNING, "release", f"{release.url} has newer docs for {', '.join(newer)}", "Run `anydocs update`."
         )
     return Finding(OK, "release", f"{release.url} has {len(manifest.entries)} sources; {checked}")
+
+
+def _project(library: Library) -> Iterator[Finding]:
+    if (folder := library.registry.project.folder) is None:
+        return
+    list_dependencies(library.runner)
+    inventory = library.registry.inventory()
+    yield Finding(OK, "project", str(folder))
+    for notice in inventory.notices:
+        yield Finding(WARNING, "project", notice, "Correct that, or go on without it.")
+    for kind, names in coverage(inventory).items():
+        if kind == NOTHING:
+            yield Finding(
+                WARNING, "dependencies", f"{kind}: {names}", "Run `anydocs update`, which gets them or says why not."
+            )
+        else:
+            yield Finding(OK, "dependencies", f"{kind}: {names}")
 
 
 def _source(library: Library, source: KnownSource) -> Finding:

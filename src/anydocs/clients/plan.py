@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from anydocs.api.library import Library
+from anydocs.catalog.project_edit import spec_item, with_sources, without_defaults, without_ids
+from anydocs.catalog.project_file import NAME, ProjectFile, read_project_file
 from anydocs.clients import environment
 from anydocs.clients.editor import Edit, Editor
 from anydocs.clients.known import OPENCODE_2_SERVERS, Client, command_of, dig
 from anydocs.clients.launch import is_machine_path, runs_anydocs, server_command
-from anydocs.clients.scope import Scope, choose_scope, lies_in
 from anydocs.clients.project import project_folder
-from anydocs.catalog.project_edit import spec_item, with_sources, without_defaults, without_ids
-from anydocs.catalog.project_file import NAME, ProjectFile, read_project_file
+from anydocs.clients.scope import Scope, choose_scope, lies_in
 from anydocs.errors import ConfigError
 from anydocs.settings import SOURCE_ID, Settings, split_names
 

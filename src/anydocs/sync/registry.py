@@ -7,6 +7,7 @@ from functools import cached_property
 
 from anydocs import files
 from anydocs.catalog.package import Package
+from anydocs.catalog.project_file import NAME
 from anydocs.errors import AnydocsError
 from anydocs.settings import MANUAL, Settings
 from anydocs.store.store import Store
@@ -127,15 +128,24 @@ class Registry:
                 if source.ready or source.private or not (source.id in known and known[source.id].ready):
                     known[source.id] = source
         names = [name for name in self._scope_names(best) if name in known]
+        notices = [notice for provider in self.providers.values() for notice in provider.notices()]
         inventory = Inventory(
             known,
             scope={name: known[name] for name in names},
             wanted={name: best[name] for name in names},
             errors=errors,
-            notices=tuple(notice for provider in self.providers.values() for notice in provider.notices()),
+            notices=(*notices, *self._lacking_in_project(known)),
         )
         self._add_packages(inventory, best)
         return replace(inventory, lacking=tuple(name for name in self.settings.sources if name not in known))
+
+    def _lacking_in_project(self, known: dict[str, KnownSource]) -> list[str]:
+        lacking = [name for name in self.project.file.ids if name not in known] if self.project.file else []
+        return (
+            [f"Not served: {', '.join(lacking)}. {NAME} names it, but this machine has no such source."]
+            if lacking
+            else []
+        )
 
     def _add_packages(self, inventory: Inventory, best: dict[str, KnownSource]) -> None:
         taken = {MANUAL, *inventory.scope, *inventory.errors, *self._default_ids(best)}
@@ -176,4 +186,6 @@ class Registry:
         public = [source.id for source in default if not source.private]
         enabled = [] if self.settings.index else sorted(file.name for file in self.settings.enabled_dir.glob("*"))
         private = [source.id for source in default if source.private]
+        if project := self.project.file:
+            public = [*(public if project.defaults else ()), *project.ids]
         return list(dict.fromkeys([*public, *enabled, *private]))

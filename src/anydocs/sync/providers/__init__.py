@@ -7,6 +7,7 @@ from anydocs.sync.providers.local import LocalProvider
 from anydocs.sync.providers.model import ModelProvider
 from anydocs.sync.providers.own import OwnProvider
 from anydocs.sync.providers.package import PackageProvider
+from anydocs.sync.providers.project import ProjectProvider
 from anydocs.sync.providers.release import ReleaseProvider
 
 # Where two offer the same id, the later one wins.
@@ -15,6 +16,7 @@ PROVIDERS: tuple[type[Provider], ...] = (
     ReleaseProvider,
     BuildFolderProvider,
     BundledProvider,
+    ProjectProvider,
     OwnProvider,
     PackageProvider,
     ModelProvider,
