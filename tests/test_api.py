@@ -132,7 +132,10 @@ def test_a_call_that_hangs_holds_up_no_other(library, monkeypatch, method):
         return real(*arguments, **options)
 
     async def converse():
-        async with Client(make_server(library, Settings(), over_http=False)) as client, anyio.create_task_group() as group:
+        async with (
+            Client(make_server(library, Settings(), over_http=False)) as client,
+            anyio.create_task_group() as group,
+        ):
             if method == "search":
                 group.start_soon(client.call_tool, "search_docs", {"query": "hooks"})
             else:

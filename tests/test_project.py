@@ -1,6 +1,7 @@
 """The shape of the code, and the manual's agreement with it."""
 
 import ast
+import importlib.metadata
 import json
 import re
 import sys
@@ -52,9 +53,18 @@ def test_links_between_the_docs_lead_somewhere():
             assert (file.parent / target).is_file(), f"{file.name} links to {target}"
 
 
-def test_the_readmes_search_works_with_no_index_and_no_network():
-    query = re.search(r'run --no-dev anydocs search "([^"]+)"', (ROOT / "README.md").read_text(encoding="utf-8"))[1]
-    result = cli("search", query, "--source", "anydocs")
+def test_the_readmes_search_shows_an_installed_dependency_with_no_network(monkeypatch):
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    query, package = re.search(r'run --no-dev anydocs search "([^"]+)" -s (\S+)', readme).groups()
+    monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
+    reply = cli("search", query, "-s", package, project=ROOT).stdout
+    assert refs(reply)[0].startswith(f"{package}/")
+    assert importlib.metadata.version(package) in reply
+    assert "connect=" in reply
+
+
+def test_the_manual_can_be_searched_with_no_index_and_no_network():
+    result = cli("search", "index a private site", "--source", "anydocs")
     assert refs(result.stdout)[0].startswith("anydocs/adding")
     assert "NOTE" not in result.stdout
 
