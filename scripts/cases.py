@@ -18,7 +18,7 @@ class Case:
     source: str
     kind: str
     query: str
-    pages: frozenset[str]  # empty if the docs do not cover the question
+    pages: frozenset[str]  # empty if the docs do not cover the question; one about a package has only evidence
     evidence: tuple[Fingerprint, ...] = ()
 
     def is_shown_in(self, text: str) -> bool:
@@ -61,7 +61,7 @@ def _cases(record: dict[str, Any]) -> Iterator[Case]:
     queries = [record[form] for form in ("question", "keywords") if record.get(form)]
     if not queries:
         raise KeyError("question")
-    pages = frozenset(map(str.strip, _listed(record["pages"])))
+    pages = frozenset(map(str.strip, _listed(record.get("pages", []) if "package" in record else record["pages"])))
     evidence = (
         *map(Fingerprint.of, _listed(record.get("evidence", []))),
         *map(Fingerprint.parse, _listed(record.get("fingerprints", []))),

@@ -71,10 +71,12 @@ class Choice(NamedTuple):
     right: Sequence[bool]
 
 
-def fit(choices: Sequence[Choice], names: Sequence[str], *, penalty: float, fixed: Weights) -> dict[str, float]:
+def fit(
+    choices: Sequence[Choice], names: Sequence[str], *, penalty: float, fixed: Weights, start: Weights | None = None
+) -> dict[str, float]:
     """Weights whose softmax puts the most on the right options: Newton's method, with a ridge penalty.
 
-    A weight that is not zero in `fixed` stays as it is.
+    A weight that is not zero in `fixed` stays as it is. With `start`, the result is what to add to those weights.
     """
     choices = [choice for choice in choices if any(choice.right)]
     if not choices:
@@ -84,6 +86,8 @@ def fit(choices: Sequence[Choice], names: Sequence[str], *, penalty: float, fixe
     free = [name for name in names if name not in kept]
     table = np.array([[getattr(option, name) for name in free] for option in options], np.float64)
     offset = np.array([sum(weight * getattr(option, name) for name, weight in kept.items()) for option in options])
+    if start:
+        offset = offset + np.array([weighted_sum(start, option) for option in options])
     right = np.concatenate([choice.right for choice in choices])
     sizes = np.array([len(choice.options) for choice in choices])
     starts = sizes.cumsum() - sizes
@@ -119,13 +123,18 @@ def second_pass_weights(searches: Searches) -> PassageSignals:
 
 
 def sentence_weights(searches: Searches) -> SentenceSignals[float]:
+    choices = sentence_choices(searches)
+    return SentenceSignals(**fit(choices, SentenceSignals.names(), penalty=SENTENCE_PENALTY, fixed=SentenceSignals()))
+
+
+def sentence_choices(searches: Searches) -> list[Choice]:
     choices = []
     for case, result in searches:
         hits = [hit for group in listed(result.hits, QUOTED_HITS) for hit in group]
         answers = [right for hit in hits for right in _answering(case, hit)]
         table = as_table(sentence_signals(hits, result.query), len(answers), np.float64)
         choices.append(Choice([SentenceSignals(*values) for values in table.T.tolist()], answers))
-    return SentenceSignals(**fit(choices, SentenceSignals.names(), penalty=SENTENCE_PENALTY, fixed=SentenceSignals()))
+    return choices
 
 
 def confidence_weights(searches: Searches) -> ConfidenceSignals:

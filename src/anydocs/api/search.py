@@ -78,7 +78,7 @@ def run_search(
     indexes = _fitting(snapshot.indexes(source, tag=tag), filters)
     engine = Search(text, indexes, snapshot.names, snapshot.embedder(indexes), filters, limit)
     result = engine.in_each() if source and len(indexes) > 1 else engine.run()
-    result = engine.with_entry(result)
+    result = engine.with_entries(result)
     return result, search_note(result, snapshot, text, scoped=bool(source or tag))
 
 

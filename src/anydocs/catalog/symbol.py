@@ -1,5 +1,6 @@
 """A package's public API: one symbol for each thing that it offers, under the name that users import."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -56,6 +57,16 @@ class Api:
 def entry_path(name: str) -> str:
     """The path of a symbol's page. It has one folder, so that `zod/v4` is not taken for a version of the docs."""
     return f"api/{name.replace('/', '.')}"
+
+
+def entry_paths(symbol: Symbol) -> list[str]:
+    """Where its page may be. One that only an internal class declares stands under an alias."""
+    return [entry_path(name) for name in (symbol.name, *symbol.aliases)]
+
+
+def by_entry_path(symbols: Sequence[Symbol]) -> dict[str, Symbol]:
+    aliased = {path: symbol for symbol in symbols for path in entry_paths(symbol)}
+    return aliased | {entry_path(symbol.name): symbol for symbol in symbols}
 
 
 def own_name(name: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from anydocs.catalog.symbol import Symbol, SymbolKind, entry_path, own_name
+from anydocs.catalog.symbol import Symbol, SymbolKind, by_entry_path, own_name
 from anydocs.text.blocks import Kind
 from anydocs.text.editions.names import is_news
 from anydocs.text.page import Page
@@ -42,7 +42,7 @@ _DEEPEST = 20
 
 def entry_facts(pages: Sequence[Page], symbols: Sequence[Symbol]) -> bytes:
     by_name = {symbol.name: symbol for symbol in symbols}
-    by_path = {entry_path(symbol.name): symbol for symbol in symbols}
+    by_path = by_entry_path(symbols)
     uses = Counter(name for page in pages for name in _names_used(page, is_entry=page.path in by_path))
     facts = np.zeros(len(pages), ENTRY_FACTS)
     for number, page in enumerate(pages):

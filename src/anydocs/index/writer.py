@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from anydocs.catalog.label import Label
-from anydocs.catalog.symbol import entry_path
+from anydocs.catalog.symbol import by_entry_path
 from anydocs.embedding import MODEL_ID, Embedder
 from anydocs.errors import IngestError
 from anydocs.index import schema
@@ -242,7 +242,7 @@ def _page_facts(content: Content, passage_counts: list[int]) -> bytes:
     editions = content.editions
     versions = {name: number for number, name in enumerate(editions.versions)}
     locales = {name: number for number, name in enumerate(editions.locales)}
-    entries = {entry_path(symbol.name) for symbol in content.symbols}
+    entries = by_entry_path(content.symbols)
     families: dict[str, int] = {}
     facts = np.zeros(len(content.pages), schema.PAGE_FACTS)
     most_links = np.iinfo(schema.PAGE_FACTS["links_in"]).max

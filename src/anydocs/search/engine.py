@@ -12,7 +12,7 @@ from anydocs.index.reader import Index
 from anydocs.index.vectors import Floats
 from anydocs.search import merging, news, products, spelling
 from anydocs.search.confidence import confidence, confidence_signals
-from anydocs.search.entries import entry_hit, looked_up
+from anydocs.search.entries import entry_hit, looked_up, with_successor
 from anydocs.search.filters import Filters, holding_phrases, required, version_in
 from anydocs.search.lexicon import lexicon_of
 from anydocs.search.matches import Matches
@@ -107,7 +107,14 @@ class Search:
         best = replace(best, respelled=respelled, unknown=unknown, foreign=foreign)
         return _with_leaders(best, matching)
 
-    def with_entry(self, result: Result) -> Result:
+    def with_entries(self, result: Result) -> Result:
+        """What a package's API has to say beyond the scores."""
+        result = self._with_entry(result)
+        if result.compared > 1 or self.filters.code:
+            return result
+        return replace(result, hits=with_successor(result.hits, result.query, is_asked_for=bool(result.entry)))
+
+    def _with_entry(self, result: Result) -> Result:
         """An entry of a package's API leads if the query is its name."""
         named = [mention for mention in self.names.mentions(self.text) if mention.end - mention.start < len(self.text)]
         indexes = [index for index in self.indexes if any(index.label.id == mention.source for mention in named)]

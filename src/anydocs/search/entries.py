@@ -1,7 +1,8 @@
 """The entries of a package's API as hits: their signals, and the hit for a query that is one name."""
 
+import re
 from collections.abc import Sequence
-from functools import lru_cache
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +15,14 @@ from anydocs.search.names import Entry, Fit, entries_named
 from anydocs.search.query import Query
 from anydocs.search.reading import Hit, Reader
 from anydocs.search.signals import IndexSignals, PassageSignals
-from anydocs.text.words import is_identifier, token_terms, tokens
 
 _MOST_NAMES = 6  # of one query
 _NAMESAKES = 4
+_ADVICE = re.compile(
+    r"\b(?:use|using|prefer|(?:replaced|superseded) (?:by|with)|(?:renamed|moved) to|in favou?r of) (?:the )?"
+    r"(?:\{@link(?:code)? |:\w+:)?[`'\"~@.\[]*(?P<name>[\w$]+(?:[.#][\w$]+)*)",
+    re.I,
+)
 
 
 class Named(NamedTuple):
@@ -42,7 +47,7 @@ def entry_hit(entry: Entry, query: Query) -> Hit:
 def pages_named(index: Index, query: Query) -> Named:
     if index.symbol_table is None:
         return Named([], [])
-    found = [entries_named(name, [index], limit=_NAMESAKES) for name in _names_in(query.text)]
+    found = [entries_named(name, [index], limit=_NAMESAKES) for name in _names_in(query)]
     pages = [[entry.page.id for entry in entries] for entries in found if entries]
     return Named([own[0] for own in pages], [page for own in pages for page in own])
 
@@ -72,8 +77,37 @@ def set_entry_signals(signals: IndexSignals[Floats], index: Index, query: Query,
         signals.entry_twin = column("twin")
 
 
-@lru_cache(maxsize=1)  # each source that is searched asks for the same ones
-def _names_in(text: str) -> list[str]:
+def _names_in(query: Query) -> list[str]:
     """What is written as code or with a capital. Any sentence opens with one, but then mostly with a stop word."""
-    names = (token for token in tokens(text) if is_identifier(token) or (token[0].isupper() and token_terms(token)))
-    return list(dict.fromkeys(names))[:_MOST_NAMES]
+    capitalised = [word.token for word in query.words if word.token[0].isupper()]
+    return list(dict.fromkeys([*query.code_names, *capitalised]))[:_MOST_NAMES]
+
+
+def with_successor(hits: list[Hit], query: Query, *, is_asked_for: bool) -> list[Hit]:
+    """If a deprecated entry leads, what replaces it goes first; or second, where the query names the old one."""
+    successor = _successor(hits[0]) if hits else None
+    if successor is None:
+        return hits
+    old = hits[0]
+    place = successor.place()
+    new = Reader(query, Matches(old.index, query)).read(place, replace(old.signals))
+    new.score, new.credit = old.score, old.credit
+    others = [hit for hit in hits[1:] if hit.index is not old.index or hit.place != place]
+    return [old, new, *others] if is_asked_for or old.signals.entry_namesake else [new, old, *others]
+
+
+def _successor(hit: Hit) -> Entry | None:
+    """The current entry that its notice of deprecation recommends. One beside it is likelier than a namesake."""
+    page = hit.place.page
+    if not hit.index.entry_facts[page.id]["deprecated"]:
+        return None
+    own = looked_up(page.title, [hit.index])
+    symbol = own.symbol if own else None
+    advice = _ADVICE.search(symbol.deprecated or "") if symbol else None
+    if symbol is None or advice is None:
+        return None
+    for name in (f"{symbol.parent}.{advice['name']}", advice["name"]):
+        entry = looked_up(name, [hit.index])
+        if entry and entry.page != page and entry.has_own_page and entry.symbol.deprecated is None:
+            return entry
+    return None

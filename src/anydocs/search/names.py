@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
-from anydocs.catalog.symbol import Symbol, entry_path, own_name
+from anydocs.catalog.symbol import Symbol, entry_path, entry_paths, own_name
 from anydocs.index.entries import precedence
 from anydocs.index.reader import Index
 from anydocs.index.rows import LocatedPassage, PageRow
@@ -50,7 +50,7 @@ class Entry:
 
     @property
     def has_own_page(self) -> bool:
-        return self.page.path == entry_path(self.symbol.name)
+        return self.page.path in entry_paths(self.symbol)
 
 
 class _Found(NamedTuple):
@@ -116,7 +116,7 @@ def _resolved(table: SymbolTable, parts: list[str]) -> list[_Found]:
         owners, found = sorted(found)[:_MOST_NAMESAKES], []
         for name, symbol in names:
             if (fit := _fit(parts[:end], name)) is not None:
-                found.append(_Found(fit, symbol, symbol))
+                found.append(_Found(fit, name if end > 1 else symbol, symbol))
         members = {name.replace("/", "."): symbol for name, symbol in names}
         found += [member for owner in owners for member in _members(table, owner, part, members)]
         found = list({one.symbol: one for one in sorted(found, reverse=True)}.values())  # the best fit of each
@@ -146,9 +146,9 @@ def _entry(index: Index, found: _Found) -> Entry | None:
     symbol = index.symbol_table.get(found.symbol) if index.symbol_table else None
     if symbol is None:
         return None
-    for path in map(entry_path, (symbol.name, symbol.parent)):
+    for path in (*entry_paths(symbol), entry_path(symbol.parent)):
         if (page := index.page_at(path)) and page.path == path:
-            is_as_defined = found.name == symbol.name and path == entry_path(symbol.name)
+            is_as_defined = found.name == symbol.name and path in entry_paths(symbol)
             return Entry(index, page.title if is_as_defined else found.name, symbol, page, found.fit)
     return None
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from anydocs.catalog.symbol import own_name
 from anydocs.index.reader import Index
 from anydocs.index.rows import LocatedPassage
 from anydocs.index.schema import ANY_CODE
@@ -19,6 +20,7 @@ from anydocs.text.units import Unit, split_units
 from anydocs.text.words import terms, tokens
 
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() else ord(" ") for byte in range(256)).lower()
+_RETIRES = re.compile(r"\b(?:deprecat|remov(?:ed|al)|renam|replaced|no longer|in favou?r of)|^\W*(?:Remove|Drop)", re.I)
 _LONGEST_WHOLE_NEEDLE = len(" ab ")  # so short a stem must be a whole word, or it would start too many
 
 # These shape signals. They are set by judgement and the weights are fitted with them, so a change calls for a new fit.
@@ -60,6 +62,7 @@ class Reader:
         self._language = "" if query.code == ANY_CODE else query.code
         self._weights = {term.text: term.weight / matches.total for term in matches.terms}
         self.needles = [Needle(_needle(term), weight) for term, weight in self._weights.items()]
+        self._names = {own_name(name) for name in query.code_names} if matches.index.summary.release else set()
         self._runs = _runs_of(query.text)
         known = [word for word in query.words if word.term in self._weights][:_MOST_WORDS_IN_PAIRS]
         self._terms = query.weights.keys()
@@ -96,9 +99,16 @@ class Reader:
         signals.named = bool(title_terms) and title_terms == self._terms
         signals.heading_depth = section.trail.count(" > ")
         signals.code = sum([len(part.markdown) for part in parts if part.shape.kind is Kind.CODE]) / len(passage.text)
+        signals.retires = any(map(self.retires, units))
         signals.opens_section = passage.id == section.first_passage
         signals.links = min(passage.text.count("](") * _CHARS_A_LINK / len(passage.text), 1)
         return Hit(self._index, place, signals, self, context + own, parts, units, shares, shares_beyond_headings)
+
+    def retires(self, unit: Unit) -> bool:
+        """Whether it says that something which the query names is on its way out, or gone."""
+        if not self._names or "`" not in unit.text or not _RETIRES.search(unit.text):
+            return False
+        return any(own_name(span.rstrip("()=")) in self._names for span in unit.text.split("`")[1::2])
 
     def share_in(self, text: str) -> float:
         """The part of the query's weight that the text holds."""

@@ -69,6 +69,7 @@ def sentence_signals(hits: Sequence[Hit], query: Query) -> SentenceSignals[Seque
         row=[unit.kind == ROW for unit in units],
         header=[unit.kind == HEADER for unit in units],
         literal=["`" in text for text in texts],
+        retires=[hit.reader.retires(unit) if hit.signals.retires else 0 for hit in hits for unit in hit.units],
         leads_in=[text.endswith(":") for text in texts],
         points_away=[text.startswith(_POINTING_OPENINGS) or ", see " in text for text in texts],
     )

@@ -99,6 +99,7 @@ class PassageSignals(IndexSignals[float]):
     opens_section: float = 0
     heading_depth: float = 0
     code: float = 0  # the part of it that is code
+    retires: float = 0  # in a package, it says that a name in the query was removed, renamed or deprecated
     # Set in ranking.py:
     page_sentence: float = 0  # the highest `best_sentence` of its page
     typical: float = 0  # how near it is to the mean of its page: `cosine` and `centre_cosine` then say the same
@@ -159,6 +160,7 @@ class SentenceSignals(SignalRecord[Value]):
     value: Value = UNSET  # it has the number or default that the query asks for
     leads_in: Value = UNSET  # it ends in a colon
     points_away: Value = UNSET  # it only says where to read more
+    retires: Value = UNSET  # as for a passage
     # Of code only:
     code: Value = UNSET
     code_pieces: Value = UNSET  # how many units its block has, which share the block's chance

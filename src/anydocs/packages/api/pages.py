@@ -24,14 +24,15 @@ def api_outcomes(api: Api, package: Package) -> Iterator[Outcome]:
     """The pages, and then the symbols for the index's table."""
     entries = _Entries(api)
     for symbol in entries.with_pages():
-        path = entry_path(symbol.name)
+        name = entries.public_names(symbol)[0]
+        path = entry_path(name)
         try:
             blocks = entries.page(symbol)
         except Exception as error:  # one odd docstring must not cost the package its API
             yield Failed.because(path, error)
         else:
-            yield RawPage(path, "", Document(blocks, title=entries.public_names(symbol)[0], has_links=False))
-    yield ApiRead(tuple(replace(symbol, doc="", signatures=()) for symbol in entries.symbols.values()))
+            yield RawPage(path, "", Document(blocks, title=name, has_links=False))
+    yield ApiRead(tuple(map(entries.for_table, entries.symbols.values())))
 
 
 class _Entries:
@@ -52,8 +53,19 @@ class _Entries:
         parent = self.symbols.get(symbol.parent)
         if parent is None or not parent.internal or symbol.internal:
             return names
-        inherited = (f"{heir.name}.{own_name(symbol.name)}" for heir in self._heirs[parent.name][:_HEIRS_LOOKED_AT])
-        return [name for name in inherited if name not in self.symbols] or names
+        name = own_name(symbol.name)
+        heirs = self._heirs[parent.name][:_HEIRS_LOOKED_AT]
+        return [f"{heir.name}.{name}" for heir in heirs if self._member(heir, name) is symbol] or names
+
+    def for_table(self, symbol: Symbol) -> Symbol:
+        """With the name that its page has among its aliases."""
+        title = self.public_names(symbol)[0]
+        aliases = symbol.aliases if title in (symbol.name, *symbol.aliases) else (title, *symbol.aliases)
+        return replace(symbol, doc="", signatures=(), aliases=aliases)
+
+    def _member(self, owner: Symbol, name: str) -> Symbol | None:
+        found = (self.symbols.get(f"{holder}.{name}") for holder in (owner.name, *owner.bases))
+        return next(filter(None, found), None)
 
     def _precedence(self, symbol: Symbol) -> tuple[int, ...]:
         is_class = symbol.kind in (SymbolKind.CLASS, SymbolKind.INTERFACE)
@@ -88,6 +100,8 @@ class _Entries:
     def _entry(self, symbol: Symbol, level: int) -> list[Block]:
         """`level` is that of the headings within it."""
         count = _leading_count(symbol.signatures)
+        if symbol.kind is SymbolKind.CLASS:
+            count = max(count, len(symbol.signatures[:2]))  # its declaration and its constructor
         blocks = [self._code(symbol.signatures[:count])] if count else []
         if symbol.deprecated is not None:
             blocks.append(Block(Kind.CALLOUT, _one_line(symbol.deprecated) or "Do not use it.", label="Deprecated"))
