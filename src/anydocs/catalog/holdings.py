@@ -3,6 +3,8 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
+from anydocs.settings import FETCH_LEVELS
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Holdings:
@@ -16,6 +18,10 @@ class Holdings:
     remarks: tuple[str, ...] = ()  # clauses for the user, such as that the repository has no tag for this version
     release: str = ""  # the package that was read, as `pypi:flask@2.2.5`
     import_names: tuple[str, ...] = ()
+
+    def is_all_within(self, level: str) -> bool:
+        """Whether another build that may go so far would find no more."""
+        return not self.incomplete and self.fetched in FETCH_LEVELS[FETCH_LEVELS.index(level) :]
 
     def holdings(self) -> dict[str, Any]:
         """These fields alone, also of a summary."""

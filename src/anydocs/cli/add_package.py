@@ -6,11 +6,12 @@ from typing import Any
 
 import click
 
-from anydocs.catalog.dependency import Dependency
+from anydocs.catalog.dependency import Dependency, Provenance
 from anydocs.catalog.package import Package
 from anydocs.catalog.spec import Source
 from anydocs.catalog.spec_files import make_source
 from anydocs.catalog.strategies import ARCHIVE_SUFFIXES
+from anydocs.errors import ConfigError
 from anydocs.packages.opener import Opener
 from anydocs.packages.project import find_project, read_project
 from anydocs.packages.registries.versions import same_version
@@ -28,6 +29,11 @@ def package_source(where: str, given: dict[str, Any], settings: Settings) -> Sou
             package, dependency = opener.archive(file).package, None
         else:
             own = _in_project(named, settings)
+            if own and _is_known_only_to_project(own, opener):
+                raise ConfigError(
+                    f"{named.name} is private to this project, which has its docs already. "
+                    "To have them elsewhere, add its wheel or tarball."
+                )
             dependency = own or Dependency(package=named)
             package = opener.resolve(dependency)
             dependency = replace(dependency, package=package)
@@ -37,6 +43,13 @@ def package_source(where: str, given: dict[str, Any], settings: Settings) -> Sou
     entry = str(package if named else file.resolve())
     keys = {"id": package.plain_id, "title": package.name[:100], "strategy": "package", "entry": entry}
     return make_source(keys | given, where=where).model_copy(update={"dependency": dependency})
+
+
+def _is_known_only_to_project(dependency: Dependency, opener: Opener) -> bool:
+    """Only a name is saved. Asked for by that, a registry could give a stranger's package."""
+    if dependency.provenance is not Provenance.REGISTRY:
+        return True
+    return opener.is_private(dependency) and not opener.is_private(Dependency(package=dependency.package))
 
 
 def _in_project(named: Package, settings: Settings) -> Dependency | None:

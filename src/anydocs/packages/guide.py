@@ -29,7 +29,7 @@ _LANGUAGE = r"(?:ar|az|bn|de|em|es|fa|fr|he|hu|id|it|ja|jp|ko|kr|nl|pl|pt|ru|tr|
 _TRANSLATION = re.compile(rf"^{_LANGUAGE}/|\.{_LANGUAGE}\.\w+$|[-_](?:zh|cn|ja|ko|ru)(?:[-_][a-z]{{2,4}})?\.\w+$", re.I)
 _FOR_CONTRIBUTORS = re.compile(
     r"contribut(?:ing|ors?|e)|code[-_ ]of[-_ ]conduct|licen[cs]es?|copying|copyright|notices?|authors|maintainers"
-    r"|credits|thanks|sponsors|backers|governance|releasing|(?:pull_request|issue)_template|third[-_]?party[-_]\w+|404",
+    r"|credits|thanks|sponsors|backers|governance|releasing|(?:pull_request|issue)_template|third[-_]?party[-_]\w+|404|blog",
     re.I,
 )
 # Beside the README these concern the project. In a guide, a page of such a name is about the product.

@@ -13,6 +13,7 @@ from anydocs.ingest.tree_pages import Folder, read_tree
 from anydocs.packages import guide
 from anydocs.packages.contents import Contents
 from anydocs.packages.guide import Files
+from anydocs.text.blocks import Kind
 
 _README_SUFFIXES = {"markdown": ".md", "rst": ".rst"}
 _HISTORY_TITLE = r"(?:change ?log|changes|(?:release |version )?history|release (?:notes|information))"
@@ -77,7 +78,7 @@ class Shelf:
         files = None if self.has_guide_folder else guide.find_guide(place.tree, place.home)
         if files and self._add(place, files):
             self.guide, self.has_guide_folder = place.name, True
-            self.has_changelog |= any(map(guide.is_changelog, files.names))
+            self.has_changelog |= self._lists_releases([name for name in files.names if guide.is_changelog(name)])
         loose = guide.loose_pages(place.tree, place.home)
         loose = Files(loose.folder, [name for name in loose.names if posixpath.splitext(name)[0] not in self.pages])
         if self._add(place, loose) and not self.guide and guide.size_of(place.tree, loose) >= guide.LEAST_GUIDE_BYTES:
@@ -94,6 +95,12 @@ class Shelf:
         """The history in a README is often cut short, so it counts last."""
         if self._history and not self.has_changelog:
             self.has_changelog = self._add(*self._history)
+
+    def _lists_releases(self, names: list[str]) -> bool:
+        """A page called `releases` may only tell how often they come."""
+        pages = filter(None, (self.pages.get(posixpath.splitext(name)[0]) for name in names))
+        headings = (block.text for page in pages for block in page.document.blocks if block.kind is Kind.HEADING)
+        return sum(bool(re.search(r"\d\.\d", heading)) for heading in headings) >= _LEAST_RELEASES
 
     def _add_changelog(self, place: Place, name: str) -> None:
         folder, file = posixpath.split(name)

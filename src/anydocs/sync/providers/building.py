@@ -82,7 +82,7 @@ class BuildingProvider(Provider):
         except ConfigError:  # a slip in the YAML does not take away the index that it last gave
             return Need(key=source.key, convertible=True) if convertible else None
         fingerprint, reach, pointer = fingerprint_of(spec, source.file), reach_of(spec), source.pointer
-        ages = reach is not Reach.FILES and (not spec.is_fixed or source.summary.incomplete)
+        ages = reach is not Reach.FILES and not (spec.is_fixed and source.summary.is_all_within(self.settings.fetch))
         return Need(
             key=source.key,
             reach=reach,
