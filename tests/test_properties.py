@@ -16,7 +16,6 @@ from anydocs.api.search import search
 from anydocs.api.snapshot import Snapshot
 from anydocs.catalog.ref import Address
 from anydocs.catalog.spec_files import make_source
-from anydocs.clients import jsonc
 from anydocs.errors import IngestError, RequestError
 from anydocs.index.content import prepare_content
 from anydocs.index.reader import Index
@@ -28,6 +27,7 @@ from anydocs.replies.read import read_reply
 from anydocs.replies.search import search_reply
 from anydocs.search.grep import grep
 from anydocs.search.refs import passage_ref
+from anydocs.text import jsonc
 from anydocs.text.passages import split_passages
 
 SYNTAX = [

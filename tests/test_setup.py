@@ -9,7 +9,8 @@ import pytest
 import yaml
 from support.product import agent, build, cli, cli_json, refs, write_files, write_source
 
-from anydocs.clients import jsonc, launch
+from anydocs.clients import launch
+from anydocs.text import jsonc
 
 JSON = '{\r\n\t// keep me\r\n\t"%s": {\r\n\t\t"other": {"command": "x"}, /* and me */\r\n\t},\r\n}\r\n'
 FILES = {

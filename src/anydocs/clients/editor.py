@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from anydocs import files
-from anydocs.clients import jsonc, toml
+from anydocs.clients import toml
 from anydocs.clients.known import dig
 from anydocs.errors import ConfigError
+from anydocs.text import jsonc
 
 
 @dataclass

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from anydocs.catalog.dependency import Provenance
-from anydocs.clients import jsonc
 from anydocs.packages.project.entry import Entry
 from anydocs.packages.project.files import Files, parse_json, require, string, strings, table
 from anydocs.packages.project.package_json import asked, entry_for, resolved_at, split_name
+from anydocs.text import jsonc
 
 
 def read(files: Files, file: Path, declared: list[Entry]) -> list[Entry]:
