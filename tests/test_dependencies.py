@@ -34,6 +34,7 @@ def readme(name, version):
 
 def npm_project(folder, direct, indirect=None, *, installed=True):
     locked = direct | (indirect or {})
+    direct = {name: f"^{version}" for name, version in direct.items()}
     entries = {f"node_modules/{name}": {"version": version} for name, version in locked.items()}
     lock = {"lockfileVersion": 3, "packages": {"": {"dependencies": direct}} | entries}
     for name, version in locked.items() if installed else ():
