@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 
 import mcp.types as types
 import pytest
@@ -11,9 +12,11 @@ from support.product import (
     COMMAND,
     Agent,
     agent,
+    build,
     cli,
     eventually,
     http_server,
+    llms_site,
     refs,
     request,
     running,
@@ -23,6 +26,8 @@ from support.product import (
 from support.registry import Registry, install_npm, install_python
 
 from anydocs import Docs
+from anydocs.api.library import Library
+from anydocs.settings import Settings
 from anydocs.sync.pins import names_in
 
 SITE_PACKAGES = ".venv/lib/python3.12/site-packages"
@@ -162,6 +167,36 @@ def test_the_installed_copy_is_followed_by_the_guide_of_the_sdist(tmp_path, regi
         assert "no guide" not in answer(docs, source="tusks")
 
 
+def test_a_named_package_interrupts_the_build_in_hand_which_is_taken_up_again(tmp_path, registry):
+    registry.add_npm("floe", "1.0.0", {"README.md": readme("floe", "1.0.0")})
+    path = "/npm/floe/-/floe-1.0.0.tgz"
+    archive, released = registry.routes[path], threading.Event()
+    registry.routes[path] = lambda handler: released.wait(120) and archive
+    project = npm_project(tmp_path, {"floe": "1.0.0"}, {"berg": "3.0.0"})
+    shutil.rmtree(project / "node_modules" / "floe")
+    with agent(project=project) as docs:
+        eventually(lambda: path in registry.paths)
+        assert "on its way" in docs.error("search_docs", query="ice", source="floe")
+        assert "300 hours" in answer(docs, source="berg")
+        assert "not here yet: floe" in answer(docs)
+        released.set()
+        assert "100 hours" in answer(docs, source="floe")
+
+
+def test_the_catalogues_site_stands_in_for_a_guide_and_says_so(tmp_path, registry, serve):
+    site = serve(llms_site({"diet": "# Diet\n\nFeed the walrus clams at dawn."}))
+    sources = write_source(
+        tmp_path / "sources", "bun", strategy="llms-txt", entry=f"{site.url}/docs/llms.txt", optional=True
+    )
+    assert build(sources, tmp_path / "out").exit_code == 0
+    release = serve({f"/{file.name}": file.read_bytes() for file in (tmp_path / "out").iterdir() if file.is_file()})
+    with agent(
+        project=npm_project(tmp_path / "project", {"bun-types": "1.1.0"}), release_url=f"{release.url}/"
+    ) as docs:
+        eventually(lambda: "clams" in answer(docs, "feed the walrus", source="bun-types"))
+        assert "not matched to the project's version" in answer(docs, "feed the walrus clams")
+
+
 def test_fetch_docs_gets_another_version_and_keeps_it_out_of_other_searches(tmp_path, registry):
     for version in ("1.0.0", "2.0.0"):
         registry.add_npm("floe", version, {"README.md": readme("floe", version)})
@@ -206,9 +241,6 @@ def test_no_version_of_a_path_package_is_looked_up_or_shared(tmp_path, registry)
 
 
 def test_a_shared_server_has_no_project(tmp_path, monkeypatch):
-    from anydocs.api.library import Library
-    from anydocs.settings import Settings
-
     monkeypatch.setenv("ANYDOCS_PROJECT", str(npm_project(tmp_path, {"floe": "1.0.0"})))
     with Docs.over(Library(Settings.from_environ(), shared=True), background=True) as docs:
         assert not any(source.package for source in docs.sources().sources)

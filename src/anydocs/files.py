@@ -72,6 +72,12 @@ def age(file: Path) -> float:
         return float("inf")
 
 
+def is_repository(folder: Path) -> bool:
+    """In a submodule or a linked work tree, `.git` is a file."""
+    # Before Python 3.14, pathlib's check raises for a folder that is closed to us.
+    return any(map(os.path.isfile, (folder / ".git", folder / ".git" / "HEAD")))
+
+
 def touch(file: Path) -> None:
     """Only if it is there."""
     with suppress(OSError):

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from anydocs.errors import IngestError
+from anydocs.files import is_repository
 from anydocs.ingest import limits
 
 # A repository's own config can name programs. Of those, a listing could run the file system monitor,
@@ -31,11 +32,6 @@ class GitListing:
 
 def has_git(environ: Mapping[str, str]) -> bool:
     return shutil.which("git", path=environ.get("PATH")) is not None
-
-
-def is_repository(folder: Path) -> bool:
-    """In a submodule or a linked work tree, `.git` is a file."""
-    return os.path.isfile(folder / ".git") or os.path.isfile(folder / ".git" / "HEAD")
 
 
 def repository_around(folder: Path) -> Path | None:

@@ -10,7 +10,7 @@ from anydocs import embedding
 from anydocs.catalog.key import SourceKey
 from anydocs.store.model import find_model
 from anydocs.sync.commands import is_stage
-from anydocs.sync.plan import ASKED_REST_SECONDS, Action, Role
+from anydocs.sync.plan import ASKED_REST_SECONDS, Action, Reach, Role, Step
 from anydocs.sync.runner import Runner
 
 WAIT_SECONDS = 5  # how long a call waits for its index
@@ -42,7 +42,7 @@ def _is_slow(action: Action) -> bool:
 
 
 def _is_waited_for(action: Action) -> bool:
-    return is_stage(action) and (action.need.hurried or not action.need.held)
+    return is_stage(action) and (action.need.hurried or (action.step is Step.GET and action.need.reach is Reach.FILES))
 
 
 class Background:
@@ -109,9 +109,13 @@ class Background:
         return any(need.role is Role.LISTING and not need.held for need in self._runner.needs())
 
     def _give_way(self, keys: Collection[SourceKey]) -> None:
-        source_ids = [source.id for source in self._runner.registry.inventory().packages if source.key in keys]
-        if source_ids and any(_is_waited_for(action) for action in self._runner.due(source_ids)):
-            self._runner.give_way()
+        asked = self._runner.asked
+        source_ids = [source.id for source in self._runner.registry.inventory().packages if source.key in asked]
+        stages = list(filter(is_stage, self._runner.due(source_ids))) if source_ids else []
+        lacking = {action.need.key for action in stages if action.need.hurried or not action.need.held}
+        awaited = {action.need.key for action in stages if _is_waited_for(action)}
+        if lacking.intersection(keys):  # a download that was named gives way only to what a call is waiting for
+            self._runner.give_way(awaited or lacking)
 
     def _rouse(self) -> None:
         self._quick.rouse()
@@ -134,7 +138,7 @@ class Background:
                 return
             started = time.thread_time()
             try:
-                reports = self._runner.run(policy, chosen=lane.takes)
+                reports = self._runner.run(policy, chosen=lambda action: lane.takes(action) and not self._stopped)
             except Exception:  # the next round must come
                 logging.getLogger(__name__).exception("A refresh failed")
                 reports = []

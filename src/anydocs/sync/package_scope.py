@@ -73,14 +73,16 @@ class PackageScope:
         pins = [pin for pin in self.listed.direct if not (file and file.excludes(pin.package))]
         pins += map(self.pin_of, file.packages if file else ())
         pins += filter(None, map(self.locked, self._settings.sources))
-        chosen: dict[object, Choice] = {}
+        chosen: dict[SourceKey, Choice] = {}
+        seen: set[Package] = set()
         for choice in [*map(Choice, pins), *self._added_choices()]:
             package = any_version(choice.pin.package)
             if first := chosen.get(choice.pin.key):
                 choice = replace(first, is_fetched=first.is_fetched or choice.is_fetched)
-            elif any(other.pin.package.name == package.name and other.pin.is_of(package) for other in chosen.values()):
+            elif package in seen:
                 choice = replace(choice, by_version=True, aside=choice.pin not in pins)
             chosen[choice.pin.key] = choice
+            seen.add(package)
         return list(chosen.values())
 
     def pin_of(self, package: Package) -> Pin:

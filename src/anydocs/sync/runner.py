@@ -63,10 +63,10 @@ class Runner:
         failures = (self._failure(need) for need in self.needs([source_id]) if need.role is Role.SOURCE)
         return next((failure.message for failure in failures if failure), "")
 
-    def give_way(self) -> None:
-        """Interrupt a low-priority build that nobody waits for. It is taken up again later."""
+    def give_way(self, awaited: Collection[SourceKey]) -> None:
+        """Interrupt the low-priority build in hand, unless a call waits for it. It is taken up again later."""
         for key, worker in self._behind.copy().items():
-            if key not in self.asked:
+            if key not in awaited:
                 worker.interrupt()
 
     def needs(self, only: Collection[str] = ()) -> list[Need]:

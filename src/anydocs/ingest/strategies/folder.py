@@ -9,8 +9,9 @@ from pathlib import Path
 
 from anydocs.catalog.strategies import FolderSource, GitSource
 from anydocs.errors import IngestError
+from anydocs.files import is_repository
 from anydocs.ingest.disk import folder_on_disk, paths_below
-from anydocs.ingest.git_listing import has_git, is_repository, list_unignored, repository_around, top_of_tree
+from anydocs.ingest.git_listing import has_git, list_unignored, repository_around, top_of_tree
 from anydocs.ingest.outcomes import Notice, Outcome
 from anydocs.ingest.strategies import Job
 from anydocs.ingest.tree import is_hidden

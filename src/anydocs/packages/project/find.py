@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from anydocs.ingest.git_listing import is_repository
+from anydocs.files import is_repository
 from anydocs.settings import Settings
 
 MAX_DEPTH = 3  # of a project that no workspace names: services/billing/api
