@@ -188,9 +188,6 @@ class Runner:
         in_scope = self.registry.inventory().wanted
         named = only or self._settings.sources
         sources = tuple(source for name, source in in_scope.items() if name in only or not only)
-        project = self.registry.project.file
-        if not named and project and not project.defaults:
-            return Wanted(sources, open_ended=any(name not in in_scope for name in project.ids))
         return Wanted(sources, open_ended=not named or any(name not in in_scope for name in named))
 
     def _current(self, policy: Policy) -> Policy:

@@ -71,7 +71,7 @@ class ReleaseProvider(InstallingProvider):
 
     def needs(self, wanted: Wanted) -> list[Need]:
         needs = [need for source in wanted.of(self.origin) if (need := self._source_need(source))]
-        if wanted.open_ended or wanted.of(self.origin, LocalProvider.origin):
+        if (wanted.open_ended and self._may_list_more()) or wanted.of(self.origin, LocalProvider.origin):
             held = self._manifest is not None or self.listing.is_absent()
             needs.append(Need(key=self.listing.key, role=Role.LISTING, held=held, age=self.listing.age()))
         return needs
@@ -93,6 +93,11 @@ class ReleaseProvider(InstallingProvider):
         counted = task.policy.requested
         changes = changes_between(before.entry if before else None, entry, self.store.indexes) if counted else None
         return Report(task.source.id, entry, changes=changes)
+
+    def _may_list_more(self) -> bool:
+        """A project that has turned the default sources off, and names none, has no use for the release."""
+        project = self.project.file
+        return project is None or project.defaults or bool(project.ids or self.settings.sources)
 
     def _offered_ids(self, manifest: Manifest | None) -> list[str]:
         """Until the manifest is here, they are a guess."""
