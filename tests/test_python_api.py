@@ -1,6 +1,9 @@
 """Reading a Python package's API from its source."""
 
+import argparse
+import random
 import textwrap
+from pathlib import Path
 
 import pytest
 from oracle_python import compare, find
@@ -306,3 +309,16 @@ def test_each_style_of_docstring_reads_as_markdown(doc):
 )
 def test_common_habits_in_docstrings(doc, expected):
     assert expected in to_markdown(docstring_blocks(doc))
+
+
+def test_a_file_that_cannot_be_parsed_is_named():
+    api = read_api(contents({"kit.py": "def f(): ...\n)))\n"}), lambda name: None)
+    assert api.notes == ["Python files that could not be read in full: kit.py"]
+
+
+def test_no_cut_or_shuffle_of_real_code_stops_the_reader():
+    lines = Path(argparse.__file__).read_text(encoding="utf-8").split("\n")
+    chance = random.Random(0)
+    for _ in range(60):
+        chosen = [line[: chance.choice([12, 30, 200, 200])] for line in chance.sample(lines, 80)]
+        assert "kit" in one_file("\n".join(chosen))

@@ -63,7 +63,7 @@ def read_module(module: Module, source: str) -> bool:
         module.deprecated = deprecation.from_warning(parts(root))
     if module.listed is None:
         module.unused = _unused_imports(module, source)
-    return not any(child.is_error for child in root.children)
+    return not reader.met_damage and not root.is_error
 
 
 def _unused_imports(module: Module, source: str) -> set[str]:
@@ -79,6 +79,7 @@ class _Reader:
     def __init__(self, module: Module) -> None:
         self.module = module
         self.getters: list[Node] = []
+        self.met_damage = False
         self._typed: set[Definition] = set()  # the functions that only type checkers see
 
     def read(self, block: Node, branch: _Branch) -> None:
@@ -99,6 +100,7 @@ class _Reader:
             elif kind == "if_statement":
                 self._conditional(node, branch)
             elif kind in _COMPOUND:
+                self.met_damage = self.met_damage or node.is_error
                 self.read(node, replace(branch, is_fallback=True) if kind == "except_clause" else branch)
 
     def _conditional(self, node: Node, branch: _Branch) -> None:

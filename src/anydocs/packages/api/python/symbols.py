@@ -103,8 +103,8 @@ class SymbolMaker:
         name = wrapped[2] if wrapped else member.value
         if not member.is_variable or not is_dotted(name):
             return member
-        found = self._library.member(owner, name) if name != member.name else None
-        found = found or self._library.resolve(member.module, name)
+        sibling = self._library.member(owner, name) if name != member.name else None
+        found = sibling or self._library.resolve(member.module, name)
         if not isinstance(found, Definition) or not found.signatures:
             return member
         decorators = (*found.decorators, wrapped[1]) if wrapped else found.decorators
