@@ -83,7 +83,7 @@ def test_a_release_has_its_readme_api_guide_and_changelog(registry):
     assert (source.summary.guide, source.summary.api, source.summary.changelog) == ("sdist", True, True)
     assert read("kettle/topic1").startswith("pypi:kettle@1.0/docs/topic1.md")
     assert "boiling" in read("kettle/README")
-    assert "the lid closes" in read("kettle/CHANGES")
+    assert "# Changelog\n\n1.0: the lid closes" in read("kettle/CHANGES")
     assert "until the whistle sounds" in read("kettle/api#kettles.Kettle")
     assert cli("search", "heats water whistle", "--source", "kettle").stdout.count("whistle sounds") == 1
 

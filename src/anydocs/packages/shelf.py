@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
+from anydocs.catalog.package import Ecosystem
 from anydocs.catalog.strategies import PackageSource
 from anydocs.ingest.code_docs import CodeDocs
 from anydocs.ingest.outcomes import Failed, Gone, Notice, RawPage
@@ -14,6 +15,7 @@ from anydocs.packages import guide
 from anydocs.packages.contents import Contents
 from anydocs.packages.guide import Files
 from anydocs.text.blocks import Kind
+from anydocs.text.editions.names import is_news
 
 _README_SUFFIXES = {"markdown": ".md", "rst": ".rst"}
 _HISTORY_TITLE = r"(?:change ?log|changes|(?:release |version )?history|release (?:notes|information))"
@@ -47,6 +49,7 @@ class Shelf:
     unread: list[str] = field(default_factory=list)  # the pages that failed
     guide: str = ""
     has_guide_folder: bool = False
+    guide_is_shared: bool = False  # it lies outside the package's own folder in a repository of several
     has_changelog: bool = False
     _readme: set[str] = field(default_factory=set)  # the texts of its blocks
     _history: tuple[Place, Files] | None = None  # that was appended to the README
@@ -54,7 +57,10 @@ class Shelf:
     def add_readme(self, contents: Contents, place: Place) -> None:
         name = guide.find_readme(contents.tree)
         if contents.readme or name is None:
-            text, address = contents.readme, place.cite("METADATA")
+            text, address = (
+                contents.readme,
+                place.cite("METADATA" if contents.package.ecosystem is Ecosystem.PYPI else "package.json"),
+            )
             suffix = _README_SUFFIXES.get(contents.readme_format, ".txt")
         else:
             text, address = contents.tree.text(name) or "", place.cite(name)
@@ -78,7 +84,10 @@ class Shelf:
         files = None if self.has_guide_folder else guide.find_guide(place.tree, place.home)
         if files and self._add(place, files):
             self.guide, self.has_guide_folder = place.name, True
-            self.has_changelog |= self._lists_releases([name for name in files.names if guide.is_changelog(name)])
+            self.guide_is_shared = bool(place.home) and not files.folder.startswith(f"{place.home}/")
+            changes = [name for name in files.names if guide.is_changelog(name)]
+            if self._lists_releases(changes):
+                self._mark_as_changelog(changes)
         loose = guide.loose_pages(place.tree, place.home)
         loose = Files(loose.folder, [name for name in loose.names if posixpath.splitext(name)[0] not in self.pages])
         if self._add(place, loose) and not self.guide and guide.size_of(place.tree, loose) >= guide.LEAST_GUIDE_BYTES:
@@ -108,7 +117,16 @@ class Shelf:
             address = place.cite(name)
             folder, file = "", f"{file}.txt"
             place = Place(place.name, MemoryTree({file: place.tree.read(name)}), lambda _: address)
-        self.has_changelog = self._add(place, Files(folder, [file]))
+        if self._add(place, Files(folder, [file])):
+            self._mark_as_changelog([file])
+
+    def _mark_as_changelog(self, names: list[str]) -> None:
+        """Search knows release notes by their path or title, and `changes` or `history` alone could be anything."""
+        self.has_changelog = True
+        for name in names:
+            page = self.pages.get(posixpath.splitext(name)[0])
+            if page and not is_news(page.path):
+                page.document.title = "Changelog"
 
     def _add(self, place: Place, files: Files) -> bool:
         """Whether that gave a page."""

@@ -1,6 +1,7 @@
 """Reading one version of a package, stage by stage. A stage that fails costs only what it would have added."""
 
 import json
+import posixpath
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -109,8 +110,9 @@ class _Reading:
         shelf = self._shelf
         own = Place("package", self._contents.tree, self._cite)
         shelf.add_readme(self._contents, own)
-        shelf.add_docs(own)
-        shelf.add_skills(own)
+        with self._stage("its own docs could not be read"):
+            shelf.add_skills(own)
+            shelf.add_docs(own)
         if self._package.ecosystem is Ecosystem.PYPI and not (shelf.has_guide_folder and shelf.has_changelog):
             with self._stage("its sdist could not be read"):
                 if sdist := self._sdist():
@@ -145,6 +147,9 @@ class _Reading:
                 return repository.file_url(tag, name) or self._cite(name)
 
             self._shelf.add_docs(Place("repository", tree, cite, home, tree.fetch))
+            is_main = posixpath.basename(repository.path).removesuffix(".git").lower() == self._package.name
+            if self._shelf.guide_is_shared and not is_main:
+                self._remarks.append(f"its guide is that of all of {repository.url}, at {tag}")
             if tree.failure:
                 raise IngestError(tree.failure)
 
