@@ -87,6 +87,7 @@ class Machine:
             "PYTHONPATH": os.pathsep.join(filter(None, (str(hook), os.environ.get("PYTHONPATH")))),
             "DIRECT_LOG": str(self._direct_log),
             "ANYDOCS_HOME": str(folder / "anydocs"),
+            "ANYDOCS_PROJECT": str(self.project),
             "ANYDOCS_MODEL": str(model),
             "ANYDOCS_TOOLS": ",".join(OPTIONAL_TOOLS),
         }
