@@ -35,7 +35,7 @@ def describe(entity: Entity, shapes: Shapes, name: str) -> Symbol:
     kinds = {declaration.kind for declaration in entity.declarations}
     kind = next((kind for kind in _KIND_ORDER if kind in kinds), SymbolKind.MODULE)
     calls = _calls(entity, shapes, is_class=kind is SymbolKind.CLASS)
-    if calls and (shape.same_as or not shape.members) and calls[0].node.type != "construct_signature":
+    if calls and (shape.same_as or not shape.members) and _makes_a_function(calls[0].node):
         kind = _CALLED.get(kind, kind)
 
     shown = [item for item in entity.declarations if item.kind is not SymbolKind.MODULE] or entity.declarations
@@ -73,13 +73,23 @@ def _calls(entity: Entity, shapes: Shapes, *, is_class: bool) -> list[Declaratio
     constructors = next((shape.constructors for shape in lineage if shape.constructors), [])
     if is_class:
         return constructors
-    calls = [call for shape in lineage for call in shape.calls]
+    # A function that shares its name with an interface is not called as that is.
+    functions = [item for item in entity.declarations if item.kind is SymbolKind.FUNCTION]
+    calls = functions or [call for shape in lineage for call in shape.calls]
+    if not functions and not any(shape.same_as for shape in lineage):
+        calls = [call for call in calls if call.node.type not in ("function_signature", "function_declaration")]
     if calls:
         return [call for call in calls if not _is_implementation(call)] or calls
     if lineage[0].same_as:
         return constructors
     # An instance is not called as its class is.
     return [call for call in constructors if call.node.type == "construct_signature"]
+
+
+def _makes_a_function(call: Node) -> bool:
+    """Not so a constructor, or one choice in a type such as `number | (() => number)`."""
+    outer = call.parent.parent if call.parent and call.parent.type == "parenthesized_type" else None
+    return call.type != "construct_signature" and not (outer and outer.type == "union_type")
 
 
 def _is_implementation(item: Declaration) -> bool:

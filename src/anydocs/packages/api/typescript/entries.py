@@ -53,6 +53,14 @@ class Layout:
             return self.exported[subpath]
         return self.exported.get(without_extension(subpath)) or self.file(subpath)
 
+    def private_import(self, specifier: str) -> str | None:
+        """The file that a name such as `#types/x` stands for in `imports`."""
+        imports = self._manifest.get("imports")
+        for key, target in imports.items() if isinstance(imports, dict) else ():
+            if match := _pattern(key).fullmatch(specifier):
+                return self._best_file([path.replace("*", "".join(match.groups())) for path in _targets(target)])
+        return None
+
     def file(self, path: str) -> str | None:
         """The file that a path from the package's top means. Types come before code."""
         path = posixpath.normpath(path)

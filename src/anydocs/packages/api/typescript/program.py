@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from anydocs.packages.api.jsdoc import deprecation
-from anydocs.packages.api.typescript.entries import Layout
+from anydocs.packages.api.typescript.entries import Layout, is_declaration
 from anydocs.packages.api.typescript.scopes import Entity, Link, Scope
 from anydocs.packages.api.typescript.syntax import File
 from anydocs.packages.contents import Contents
@@ -74,7 +74,7 @@ class Program:
 
     def follow(self, scope: Scope, link: Link, *, stay: bool = False) -> Entity | None:
         """With `stay`, a name that is imported from another package is not followed."""
-        if (scope, link) in self._following or (stay and link.module and not link.module.startswith(".")):
+        if (scope, link) in self._following or (stay and link.module and not link.module.startswith((".", "#"))):
             return None
         self._following.add((scope, link))
         try:
@@ -138,7 +138,7 @@ class Program:
         return [file for path in sorted(paths) if (file := scope.file.layout.file(posixpath.join(folder, path)))]
 
     def _add_declared_modules(self, scope: Scope) -> None:
-        if not scope.is_module and not scope.assigned and scope.exports.keys() == scope.locals.keys():
+        if not scope.is_module and is_declaration(scope.file.path):
             self._merge(self.globals, scope)
         for name, body in scope.modules:
             if not name:
@@ -171,6 +171,8 @@ class Program:
             return self.ambient[specifier]
         if specifier.startswith("."):
             path = layout.file(posixpath.join(folder, specifier))
+        elif specifier.startswith("#"):
+            path = layout.private_import(specifier)
         elif (parts := _SPECIFIER.fullmatch(specifier)) and (other := self._layout(parts[1])):
             layout, path = other, other.entry(parts[2] or "")
         else:

@@ -22,6 +22,8 @@ _KINDS = {
     "function_expression": SymbolKind.FUNCTION,
     "arrow_function": SymbolKind.FUNCTION,
 }
+# Bundlers end a file's name with a hash of eight characters, which changes with every release. A word is no hash.
+_CHUNK_HASH = re.compile(r"[-.](?![A-Z]?[a-z-]+$)[\w-]{8}$")
 _DOTTED = re.compile(r"[\w$]+(?:\.[\w$]+)*")
 _IMPORTED = re.compile(r"""(?:import|require)\(["']([^"']+)["'][^()]*\)((?:\.[\w$]+)*)""")
 
@@ -65,7 +67,7 @@ class Scope:
     def __init__(self, file: File, body: Node | None, parent: "Scope | None" = None, path: str = "") -> None:
         self.file: File = file
         self.parent: Scope | None = parent
-        self.path: str = path or f"{file.layout.name}/{without_extension(file.path)}"
+        self.path: str = path or f"{file.layout.name}/{_CHUNK_HASH.sub('', without_extension(file.path))}"
         self.owner: Entity | None = None  # the namespace or module whose other bodies it sees
         self.locals: dict[str, Entity] = {}
         self.imports: dict[str, Link] = {}

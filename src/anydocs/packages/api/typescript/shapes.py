@@ -74,6 +74,8 @@ class Shapes:
             self._add_members(entity, declaration.scope, node)
         elif kind in _REFERENCES:
             self._add_base(entity, declaration, node)
+        elif kind == "lookup_type":
+            self._add_looked_up(entity, declaration, node)
         elif kind == "generic_type":
             self._add_generic(entity, declaration, node)
         else:
@@ -93,6 +95,22 @@ class Shapes:
             if node.parent and node.parent.type in ("type_query", "variable_declarator", "assignment_expression"):
                 shape.same_as = base
         return base
+
+    def _add_looked_up(self, entity: Entity, declaration: Declaration, node: Node) -> None:
+        """For `Owner["member"]`."""
+        shape, parts = self._shapes[entity], children(node)
+        if parts[0].type == "object_type":
+            for written in children(parts[0]):
+                if name_of(written) == word(parts[-1]):
+                    self._add(entity, declaration, written)
+            return
+        owner = self._target(declaration, parts[0].child_by_field_name("name") or parts[0])
+        member = owner and self.member(owner, word(parts[-1]))
+        if owner and parts[-1].type == "index_type_query":  # `Owner[keyof Owner]` is any of its members
+            shape.bases += self.of(owner).members.values()
+        elif member and member is not entity:
+            shape.bases.append(member)
+            shape.same_as = member
 
     def _add_generic(self, entity: Entity, declaration: Declaration, node: Node) -> None:
         name, arguments = node.child_by_field_name("name"), children(node.child_by_field_name("type_arguments"))
@@ -116,6 +134,9 @@ class Shapes:
                 shape.calls.append(Declaration(SymbolKind.FUNCTION, node, scope))
             elif kind == "construct_signature" or (name == "constructor" and body.type == "class_body"):
                 shape.constructors.append(Declaration(SymbolKind.FUNCTION, node, scope))
+            elif kind == "index_signature":
+                if source := _mapped_from(node):
+                    self._add(entity, Declaration(SymbolKind.TYPE, node, scope), source)
             elif kind == "shorthand_property_identifier":
                 if target := self._program.follow(scope, Link((word(node),))):
                     shape.borrowed[word(node)] = target
@@ -140,11 +161,20 @@ def _parts(node: Node) -> list[Node]:
     if node.type in _HOLDERS:
         part = node.child_by_field_name("type") or node.child_by_field_name("value")
         return [part] if part else []
-    if node.type == "new_expression":
+    if node.type == "conditional_type":
+        return children(node)[-2:]
+    if node.type in ("new_expression", "satisfies_expression"):
         return children(node)[:1]
     if node.type == "class" or node.type.endswith("_declaration"):
         return [part for part in children(node) if part.type in _BODIES or part.type in _COMPOUNDS]
     return []
+
+
+def _mapped_from(node: Node) -> Node | None:
+    """The `Other` of `[K in keyof Other]`, unless `as` renames its keys."""
+    clause = next((part for part in children(node) if part.type == "mapped_type_clause"), None)
+    keys = clause.child_by_field_name("type") if clause and not clause.child_by_field_name("alias") else None
+    return children(keys)[0] if keys and keys.type == "index_type_query" else None
 
 
 def _is_private(node: Node) -> bool:

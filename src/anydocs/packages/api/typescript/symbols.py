@@ -85,6 +85,7 @@ class _Walk:
 
     def symbols(self) -> list[Symbol]:
         parents = {place.parent for place in self._places.values()}
+        inherited = self._inherited_by_public()
         symbols = []
         for entity, symbol in self._described.items():
             place = self._places[entity]
@@ -93,8 +94,14 @@ class _Walk:
             if not is_empty or (entity is self._top and len(self._described) > 1):
                 parent = self._places[place.parent].name if place.parent else ""
                 aliases = tuple(place.aliases)
-                symbols.append(replace(symbol, parent=parent, aliases=aliases, bases=bases, internal=place.internal))
+                internal = symbol.internal or (place.internal and place.parent not in inherited)
+                symbols.append(replace(symbol, parent=parent, aliases=aliases, bases=bases, internal=internal))
         return symbols
+
+    def _inherited_by_public(self) -> set[Entity]:
+        """The members of these are public, even where they themselves are not exported."""
+        heirs = [entity for entity in self._described if not self._places[entity].internal and not _is_member(entity)]
+        return {ancestor for heir in heirs for ancestor in self._shapes.lineage(heir)[1:]}
 
     def _entry_modules(self) -> dict[str, Entity]:
         program, layout = self._program, self._program.main
@@ -134,13 +141,18 @@ class _Walk:
     def _visit(self, entity: Entity) -> None:
         place, shape = self._places[entity], self._shapes.of(entity)
         symbol = self._with_source_doc(describe(entity, self._shapes, place.name), entity)
-        place.internal |= symbol.internal or (place.parent is not None and bool(re.match(r"[_~].", entity.name)))
+        if place.parent and re.match(r"[_~].", place.name.rpartition(".")[2]):
+            symbol = replace(symbol, internal=True)
+        place.internal |= symbol.internal
         self._bases[entity] = list(shape.bases)
         self._described[entity] = symbol
 
         members = shape.borrowed | shape.members
         if entity is self._top and symbol.kind in (SymbolKind.VARIABLE, SymbolKind.FUNCTION):
             for base in shape.bases:  # users write `lodash.map`, not `LoDashStatic.map`
+                members = self._shapes.of(base).members | members
+        for base in shape.bases:
+            if _only_passes_on(entity, base):
                 members = self._shapes.of(base).members | members
         exports = self._program.exports(entity)
         named = members | exports
@@ -184,6 +196,12 @@ class _Walk:
         if symbol.deprecated is None and len(symbol.signatures) == 1:
             symbol = replace(symbol, deprecated=deprecation(doc))
         return replace(symbol, doc=doc)
+
+
+def _only_passes_on(entity: Entity, base: Entity) -> bool:
+    """As in `interface Response extends core.Response`, where users know only the first."""
+    layouts = {item.scope.file.layout for item in (*entity.declarations, *base.declarations)}
+    return entity.name == base.name and len(layouts) > 1
 
 
 def _is_member(entity: Entity) -> bool:
