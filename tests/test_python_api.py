@@ -302,6 +302,10 @@ def test_each_style_of_docstring_reads_as_markdown(doc):
 @pytest.mark.parametrize(
     ("doc", "expected"),
     [
+        ("**Usage**:\n\nWait(1)  # Briefly.\nWait(9)\n\nIt waits.", "```python\nWait(1)  # Briefly.\nWait(9)\n```"),
+        ("Usage:\n\nWait(9)  # Long,\n         # very.", "```python\nWait(9)  # Long,\n         # very.\n```"),
+        ("Like this:\n    x = Wait(1)\n    x.go()\nThat is all.", "```python\nx = Wait(1)\nx.go()\n```\n\nThat is"),
+        ("Waits.\n\nclose() ends it, and\nopen() starts it.", "close() ends it, and open() starts it."),
         ("Waits.\n:param delay: How long.", "`delay`"),
         ("Raises [`Error`][kit.Error] for `rows[a][b]`.", "Raises `Error` for `rows[a][b]`."),
         ("Maps.\n\nSee Also\n--------\napply : Along an axis.\nreplace : By value.", "axis.\n- replace : By value."),

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from anydocs.ingest.formats import read_as
 from anydocs.ingest.formats.document import RawFile
+from anydocs.packages.api.bare_code import pieces
 from anydocs.text.blocks import Block, Kind, code_span
 
 _PARAMETERS = frozenset(
@@ -101,7 +102,7 @@ def _section_blocks(section: _Section, markup: str) -> list[Block]:
     text = textwrap.dedent("\n".join(section.lines)).strip("\n")
     kind = section.title.lower()
     if not kind:
-        return text_blocks(text, markup)
+        return _prose_blocks(text, markup)
     if kind in _CALLOUTS and not section.underlined:
         return [Block(Kind.CALLOUT, label=section.title), *text_blocks(text, markup, depth=1)]
     title = Block(Kind.PARAGRAPH, f"**{section.title}**")
@@ -114,7 +115,17 @@ def _section_blocks(section: _Section, markup: str) -> list[Block]:
         return [title, *(block for head, body in entries for block in _entry_blocks(head, body, section, markup))]
     if kind in _EXAMPLES and _CODE_LINE.match(text) and not _FENCE.search(text):
         return [title, Block(Kind.CODE, text, language="python")]
-    return [title, *text_blocks(text, markup)]
+    return [title, *_prose_blocks(text, markup)]
+
+
+def _prose_blocks(text: str, markup: str) -> list[Block]:
+    blocks = []
+    for piece in pieces(text):
+        if piece.is_code:
+            blocks.append(Block(Kind.CODE, piece.text, language="python"))
+        else:
+            blocks += text_blocks(piece.text, markup)
+    return blocks
 
 
 def _entries(text: str, *, underlined: bool) -> Iterator[tuple[str, str]]:
