@@ -3,6 +3,7 @@
 import json
 import shutil
 import threading
+from dataclasses import replace
 
 import mcp.types as types
 import pytest
@@ -25,7 +26,7 @@ from support.product import (
 )
 from support.registry import Registry, install_npm, install_python
 
-from anydocs import Docs
+from anydocs import AnydocsError, Docs
 from anydocs.api.library import Library
 from anydocs.settings import Settings
 from anydocs.sync.pins import names_in
@@ -237,6 +238,9 @@ def test_no_version_of_a_path_package_is_looked_up_or_shared(tmp_path, registry)
         with agent(project=project) as docs:
             assert f"the {name} project" in answer(docs, source="floe")
             assert "never looked up" in docs.error("fetch_docs", package="npm:floe@2.0.0")
+    unread = replace(Settings.from_environ(), project=project, home=tmp_path / "home")
+    with Docs("anydocs", settings=unread) as docs, pytest.raises(AnydocsError, match="never looked up"):
+        docs.fetch("npm:floe@2.0.0")
     assert registry.paths == []
 
 

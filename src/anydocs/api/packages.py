@@ -26,7 +26,8 @@ class Packages:
 
     def ids(self, names: Iterable[str]) -> list[str]:
         """With each package's name made its id. Any other name stays as it is. Raises RequestError."""
-        list_dependencies(self._library.runner)
+        if not self._library.settings.sources or self._registry.inventory().packages:
+            list_dependencies(self._library.runner)
         return [self._id(name) for name in names]
 
     def named_in(self, text: str) -> list[str]:

@@ -67,9 +67,8 @@ class PackageProvider(Provider):
             self.revision += 1
 
     def needs(self, wanted: Wanted) -> list[Need]:
-        sources = wanted.of(self.origin)
-        needs = [self._need(source) for source in sources if source.pin and not source.absence]
-        if self.project.folder and (sources or wanted.open_ended):
+        needs = [self._need(source) for source in wanted.of(self.origin) if source.pin and not source.absence]
+        if self.project.folder:
             key = SourceKey.within(self.origin, str(self.project.folder), "project")
             held = self.scope.is_current()
             needs.append(Need(key=key, role=Role.LISTING, reach=Reach.FILES, behind=True, held=held))
