@@ -193,6 +193,11 @@ class Docs:
         """The folder of the project whose dependencies are served."""
         return self._library.registry.project.folder
 
+    @property
+    def covers_dependencies(self) -> bool:
+        packages = self._library.registry.packages
+        return packages is not None and packages.scope.expects_dependencies()
+
     def look_for_project(self, folders: Iterable[Path]) -> None:
         """In or above those folders, unless there is one already."""
         self._library.registry.project.look_in(folders)

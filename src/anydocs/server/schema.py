@@ -34,8 +34,8 @@ def coverage(docs: Docs, settings: Settings) -> Coverage:
     if settings.sources:
         return Coverage(scope, has_dependencies=False, has_packages=False)
     sources = {name: source for name, source in scope.items() if not source.pin}
-    has_project = docs.project is not None
-    return Coverage(sources, has_dependencies=has_project, has_packages=has_project or len(sources) < len(scope))
+    has_dependencies = docs.covers_dependencies
+    return Coverage(sources, has_dependencies, has_packages=has_dependencies or len(sources) < len(scope))
 
 
 def instructions(covered: Coverage) -> str:

@@ -9,6 +9,7 @@ from anydocs.catalog.dependency import Basis, Dependency
 from anydocs.catalog.key import SourceKey
 from anydocs.catalog.package import Package
 from anydocs.errors import RequestError
+from anydocs.packages.project.find import names_in
 from anydocs.settings import Settings
 from anydocs.store.store import POINTER_SUFFIX, Store
 from anydocs.sync.dependencies import DependencyList, cache_file, load_list, read_list
@@ -42,6 +43,13 @@ class PackageScope:
         if folder and folder != self._loaded_for:
             self._list, self._loaded_for = load_list(cache_file(self._settings, folder)), folder
         return self._list
+
+    def expects_dependencies(self) -> bool:
+        """Until the project's files have been read, any folder with something in it may have some."""
+        folder, listed = self._project.folder, self.listed
+        if listed.watched:
+            return bool(listed.direct or listed.indirect_rows)
+        return folder is not None and bool(names_in(folder))
 
     def is_current(self) -> bool:
         return self._project.folder is None or self.listed.is_current()
