@@ -144,6 +144,11 @@ def test_javascript_without_types(code):
     assert "a + b" not in add.signatures[0]
 
 
+def test_a_bundle_with_no_types_is_read_through_its_single_files():
+    files = {"index.js": "(function () {})()", "map.js": "/** Maps. */ function map(a) {}\nmodule.exports = map"}
+    assert read(files)["p/map"].doc == "Maps."
+
+
 def test_an_ambient_module_and_nested_namespaces():
     assert "p.a.b.c" in declared('declare module "p" { namespace a.b { const c: 1 } }')
 

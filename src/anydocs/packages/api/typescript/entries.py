@@ -111,6 +111,10 @@ class Layout:
         wanted = [path for path in wanted if "/" not in path or path.split("/")[0] not in folders]
         return {path: file for path in wanted if (file := self.file(path))}
 
+    def top_scripts(self) -> dict[str, str]:
+        names = (name for name in self.tree.names if re.fullmatch(r"[A-Za-z][\w-]*\.js", name))
+        return {without_extension(name): name for name in names if name != self.entry("")}
+
     def _best_file(self, target: object) -> str | None:
         files = [file for path in _targets(target) if (file := self.file(path))]
         return next(filter(is_typed, files), files[0] if files else None)

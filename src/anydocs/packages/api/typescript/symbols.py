@@ -108,7 +108,10 @@ class _Walk:
         files = dict(layout.exported)
         if not files and (main := layout.entry("")):
             files[""] = main
-            program.load(layout, main)
+            module = program.load(layout, main)
+            if module and not layout.has_types and program.value(module) is module and not program.exports(module):
+                # A bundle hides its exports, but each function may also have a file, such as `lodash/map`.
+                files |= layout.top_scripts()
         files |= {path: file for path, file in layout.loose_entries().items() if not program.is_loaded(file)}
         modules = {}
         for subpath in sorted(files, key=lambda path: (path.count("/"), path)):
