@@ -231,6 +231,21 @@ def test_fetch_docs_asks_nobody_offline_under_an_index_or_over_http(registry, wo
         assert "npm:berg@3.0.0" in docs.call("fetch_docs", package="npm:berg")
 
 
+def test_a_private_package_is_not_asked_for_when_a_public_one_re_exports_from_it(tmp_path, registry):
+    files = {"index.d.ts": 'export * from "berg";', "README.md": readme("floe", "1.0.0")}
+    registry.add_npm("floe", "1.0.0", files, dependencies={"berg": "^1.0.0"})
+    registry.add_npm("berg", "1.0.0", {"index.d.ts": "export function stranger(): void;"})
+    project = npm_project(tmp_path, {"floe": "1.0.0"}, {"berg": "1.0.0"}, installed=False)
+    with Registry() as private:
+        lock = json.loads((project / "package-lock.json").read_text())
+        lock["packages"]["node_modules/berg"]["resolved"] = f"{private.npm_url}berg/-/berg-1.0.0.tgz"
+        write_files(project, {"package-lock.json": json.dumps(lock)})
+        with agent(project=project) as docs:
+            assert "berg: it is private" in docs.call("fetch_docs", package="floe")
+        assert private.paths == []
+    assert not any("berg" in path for path in registry.paths)
+
+
 def test_no_version_of_a_path_package_is_looked_up_or_shared(tmp_path, registry):
     for name in ("one", "other"):
         project = write_files(tmp_path / name, {"package.json": '{"dependencies": {"floe": "file:../floe"}}'})

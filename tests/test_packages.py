@@ -104,6 +104,7 @@ def test_a_projects_private_package_is_not_saved_by_its_name(registry, tmp_path,
     install_python(tmp_path / "project/.venv/lib/python3.12/site-packages", "kettle", "1.0", MODULE)
     monkeypatch.setenv("ANYDOCS_PROJECT", str(tmp_path / "project"))
     assert "private to this project" in cli("add", "pypi:kettle").output
+    assert "private to this project" in cli("add", "pypi:kettle@2.0").output
     assert registry.paths == []
 
 

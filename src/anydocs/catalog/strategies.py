@@ -189,15 +189,20 @@ class BucketSource(FileSource):
 class PackageSource(FileSource):
     """One version of a package. Its `entry` is `pypi:NAME@VERSION`, `npm:NAME@VERSION` or the path of an archive."""
 
-    # Neither is a key of the YAML. Neither is dumped, so two projects with the same pin have the same recipe.
+    # These are no keys of the YAML. They are not dumped, so two projects with the same pin have the same recipe.
     dependency: Dependency | None = Field(None, exclude=True)
     fetch: str = Field("", exclude=True)  # one of FETCH_LEVELS, to stop short of what ANYDOCS_FETCH allows
+    private: frozenset[Package] = Field(frozenset(), exclude=True)  # the project's, which it may re-export from
 
     @classmethod
-    def of(cls, dependency: Dependency, *, id: str = "", fetch: str = "") -> "PackageSource":
+    def of(
+        cls, dependency: Dependency, *, id: str = "", fetch: str = "", private: frozenset[Package] = frozenset()
+    ) -> "PackageSource":
         package = dependency.package
         keys = {"id": id or package.plain_id, "title": package.name[:100], "strategy": "package", "entry": str(package)}
-        return cls.model_validate(keys).model_copy(update={"dependency": dependency, "fetch": fetch})
+        return cls.model_validate(keys).model_copy(
+            update={"dependency": dependency, "fetch": fetch, "private": private}
+        )
 
     def check_entry(self) -> None:
         if len(self.entry) > 1:

@@ -28,12 +28,13 @@ def package_source(where: str, given: dict[str, Any], settings: Settings) -> Sou
         if named is None:
             package, dependency = opener.archive(file).package, None
         else:
-            own = _in_project(named, settings)
-            if own and _is_known_only_to_project(own, opener):
+            namesakes = _in_project(named, settings)
+            if any(_is_known_only_to_project(one, opener) for one in namesakes):
                 raise ConfigError(
-                    f"{named.name} is private to this project, which has its docs already. "
-                    "To have them elsewhere, add its wheel or tarball."
+                    f"{named.name} is private to this project, which serves its installed copy. "
+                    "For another version, or to have it elsewhere, add its wheel or tarball."
                 )
+            own = next((one for one in namesakes if _has_version(one.package, named.version)), None)
             dependency = own or Dependency(package=named)
             package = opener.resolve(dependency)
             dependency = replace(dependency, package=package)
@@ -52,12 +53,13 @@ def _is_known_only_to_project(dependency: Dependency, opener: Opener) -> bool:
     return opener.is_private(dependency) and not opener.is_private(Dependency(package=dependency.package))
 
 
-def _in_project(named: Package, settings: Settings) -> Dependency | None:
+def _in_project(named: Package, settings: Settings) -> list[Dependency]:
+    """Every version that the project has of it, the direct ones first."""
     folder = find_project(settings, Path.cwd())
     dependencies = read_project(folder, settings.environ).dependencies if folder else ()
-    for dependency in sorted(dependencies, key=lambda dependency: not dependency.direct):
-        package = dependency.package
-        is_same = (package.ecosystem, package.name) == (named.ecosystem, named.name)
-        if is_same and (not named.version or same_version(named.ecosystem, named.version, package.version)):
-            return dependency
-    return None
+    same = [one for one in dependencies if (one.package.ecosystem, one.package.name) == (named.ecosystem, named.name)]
+    return sorted(same, key=lambda one: not one.direct)
+
+
+def _has_version(package: Package, version: str) -> bool:
+    return not version or same_version(package.ecosystem, version, package.version)

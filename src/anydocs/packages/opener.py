@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -42,9 +42,11 @@ _ORIGINS = {
 class Opener:
     """Every failure is an IngestError that starts with the package. It remembers answers, so keep it briefly."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, private: Collection[Package] = ()) -> None:
+        """`private` are the project's private packages, with no version: `related` asks no registry for them."""
         self.problems: list[str] = []  # why `related` gave None for a package that should have been there
         self._settings = settings
+        self._private = private
         self._client = make_client()
         self._related: dict[tuple[Package, str], Contents | None] = {}
 
@@ -156,6 +158,8 @@ class Opener:
             found = _npm_neighbour(dep, contents, name) or _npm_requirement(contents, name)
         if found is None or found.installed:
             return found
+        if found.package in self._private:
+            raise IngestError("it is private to the project and not installed, so it was not asked for")
         # What a private package depends on may be private too, and `@types/NAME` would give its name away.
         if self.refusal(dep) or self.is_private(dep):
             return None

@@ -35,7 +35,7 @@ def read_package(source: PackageSource, settings: Settings) -> Generator[Outcome
     """Raises IngestError if the package itself cannot be had."""
     level = min(source.fetch or settings.fetch, settings.fetch, key=FETCH_LEVELS.index)
     settings = replace(settings, fetch=level)
-    with Opener(settings) as opener:
+    with Opener(settings, source.private) as opener:
         yield from _Reading(source, settings, opener).outcomes()
 
 

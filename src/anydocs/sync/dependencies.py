@@ -16,7 +16,7 @@ from anydocs.catalog.package import Ecosystem, Package
 from anydocs.packages.project import read_project
 from anydocs.settings import Settings
 from anydocs.store.store import UNREADABLE
-from anydocs.sync.pins import Pin
+from anydocs.sync.pins import Pin, any_version
 
 _ENVIRONMENT_VARIABLES = ("VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT")
 _READERS = Path(__file__).resolve().parents[1] / "packages" / "project"
@@ -42,6 +42,11 @@ class DependencyList:
     def indirect_by_name(self) -> dict[str, Pin]:
         """Of several versions, the first that is listed."""
         return {name: pin for pin in reversed(self.indirect) for name in pin.names}
+
+    @cached_property
+    def private(self) -> frozenset[Package]:
+        """With no versions. Git, path and workspace packages are among them."""
+        return frozenset(any_version(pin.package) for pin in (*self.direct, *self.indirect) if pin.place)
 
     def is_current(self) -> bool:
         return self.stamps == stamps_of(self.watched)

@@ -86,7 +86,9 @@ class PackageProvider(Provider):
             return Report(source.id, last)  # a version never changes
         adds_vectors = task.action.step is Step.ADD_VECTORS
         job = Job(
-            spec=PackageSource.of(source.pin.dependency, fetch=_level_of(need.fingerprint)),
+            spec=PackageSource.of(
+                source.pin.dependency, fetch=_level_of(need.fingerprint), private=self.scope.listed.private
+            ),
             folder=self.store.indexes,
             settings=self.settings,
             last=last,
