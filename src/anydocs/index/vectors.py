@@ -77,19 +77,22 @@ class Vectors:
         return float(self.cosines(query, np.array([self.distances(query).argmin()]))[0])
 
     def cosines(self, query: Floats, ids: Ids) -> Floats:
-        # einsum stays on this thread, where a matrix product would wake BLAS's.
-        cosines: Floats = np.einsum("ij,j->i", self._levels(ids), self.quantizer.spread * query)
+        # vecdot stays on this thread, where a matrix product would wake BLAS's.
+        cosines: Floats = np.vecdot(self._tenths(ids), self._tenth * query)
         cosines += self.quantizer.mean.dot(query)
         return cosines
 
     def restored(self, ids: Ids) -> Floats:
-        return self._levels(ids) * self.quantizer.spread + self.quantizer.mean
+        return self._tenths(ids) * self._tenth + self.quantizer.mean
 
-    def _levels(self, ids: Ids) -> Floats:
-        bits = np.unpackbits(self.rows.take(ids, axis=0).view(np.uint8), axis=1).view(np.int8)
-        # In whole tenths of a near level, so that only the last step needs floats.
-        tenths = (bits[:, :DIMENSIONS] * np.int8(2) - np.int8(1)) * (
-            bits[:, DIMENSIONS:] * np.int8(_STEP) + np.int8(10)
-        )
-        levels: Floats = np.multiply(tenths, np.float32(_NEAR / 10), dtype=np.float32)
-        return levels
+    @cached_property
+    def _tenth(self) -> Floats:
+        """Of each dimension's near level."""
+        return self.quantizer.spread * np.float32(_NEAR / 10)
+
+    def _tenths(self, ids: Ids) -> Floats:
+        """Each level in whole tenths of a near one, so that only the last step needs floats."""
+        planes = self.rows.take(ids, axis=0).reshape(-1, 2, WORDS).swapaxes(0, 1).copy()
+        signs, sizes = np.unpackbits(planes.view(np.uint8)).view(np.int8).reshape(2, -1, DIMENSIONS)
+        tenths: NDArray[np.int8] = (signs + signs - 1) * (sizes * _STEP + 10)
+        return tenths.astype(np.float32)

@@ -94,7 +94,7 @@ def find_candidates(matches: Matches, query: Query, vector: Floats | None, allow
 
 def _starts_a_run(ids: Ids) -> Mask:
     """Whether each differs from the one before it."""
-    return np.append(True, ids[1:] != ids[:-1])
+    return np.concatenate(([True], ids[1:] != ids[:-1]))
 
 
 def _without_other_editions(matches: Matches, bm25: Floats, allowed: Mask | None) -> Mask | None:

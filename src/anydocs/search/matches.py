@@ -52,6 +52,7 @@ class Matches:
             self.terms.append(Term(text, weights[text] * rarity(len(passages), count), passages, marks))
         self.weights = np.array([term.weight for term in self.terms], np.float32)
         self.total = float(self.weights.sum()) or 1.0
+        self._shares = self.weights / self.total
         self._distances: NDArray[np.uint8] | None = None
 
     def distances(self, vector: Floats) -> NDArray[np.uint8]:
@@ -88,7 +89,7 @@ class Matches:
 
     def share(self, present: NDArray[np.generic]) -> Floats:
         """For each column, the part of the query's weight that its terms make up."""
-        shares: Floats = np.einsum("i,ij->j", self.weights / self.total, present.astype(np.float32))
+        shares: Floats = self._shares.dot(present.astype(np.float32))
         return shares
 
 

@@ -13,6 +13,8 @@ from anydocs.process import exit_now
 from anydocs.server.sdk import import_sdk
 from anydocs.settings import Settings
 
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000  # more than a search has alive at once, so few calls wait for one
+
 
 def serve_stdio(settings: Settings) -> NoReturn:
     gc.disable()  # importing makes many objects and frees none
@@ -36,6 +38,7 @@ def serve_stdio(settings: Settings) -> NoReturn:
         server = make_server(docs, settings, over_http=False)
         async with stdio_server(protocol_input(), output) as (reader, writer):
             gc.freeze()
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
             gc.enable()
             await server.run(
                 reader, writer, server.create_initialization_options(NotificationOptions(tools_changed=True))
