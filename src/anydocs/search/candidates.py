@@ -15,8 +15,7 @@ from anydocs.search.matches import Matches
 from anydocs.search.query import Query
 from anydocs.search.signals import IndexSignals
 
-BY_WORDS = 100
-BY_MEANING = 100
+POOL = 100  # passages by words, and as many by meaning
 _OTHER_EDITIONS_LEAD = 1.4  # times the usual edition's best BM25; set by judgement
 
 # These shape signals. They are set by judgement and the weights are fitted with them, so a change calls for a new fit.
@@ -53,20 +52,22 @@ class _PageRuns(NamedTuple):
         return by_page.take(self.page_of_each)
 
 
-def find_candidates(matches: Matches, query: Query, vector: Floats | None, allowed: Mask | None) -> Candidates | None:
+def find_candidates(
+    matches: Matches, query: Query, vector: Floats | None, allowed: Mask | None, pool: int = POOL
+) -> Candidates | None:
     index = matches.index
     bm25 = matches.bm25()
     allowed = _without_other_editions(matches, bm25, allowed)
     if allowed is not None:
         bm25 *= allowed
-    passages = _largest(bm25, BY_WORDS)
+    passages = _largest(bm25, pool)
     if vector is not None:
         closeness = np.uint8(255) - matches.distances(vector)
         if allowed is not None:
             closeness *= allowed
-        passages = np.concatenate([passages, _largest(closeness, BY_MEANING)])
+        passages = np.concatenate([passages, _largest(closeness, pool)])
     if query.phrases and not matches.terms and allowed is not None:  # a phrase of stop words has no BM25
-        passages = np.concatenate([passages, np.flatnonzero(allowed)[:BY_WORDS]])
+        passages = np.concatenate([passages, np.flatnonzero(allowed)[:pool]])
     if news.share_asking(query):
         passages = np.concatenate([passages, news.openings(index, allowed)])
     named = capitals.pages_named(index, query)

@@ -11,6 +11,7 @@ from anydocs.embedding import Embedder
 from anydocs.index.reader import Index
 from anydocs.index.vectors import Floats
 from anydocs.search import merging, news, products, spelling
+from anydocs.search.candidates import POOL
 from anydocs.search.confidence import confidence, confidence_signals
 from anydocs.search.entries import entry_hit, looked_up, with_successor
 from anydocs.search.filters import Filters, holding_phrases, required, version_in
@@ -33,6 +34,9 @@ _MOST_TRIED = 12  # sources that are looked through for a spelling
 _MOST_SAMPLED = 4  # sources that are looked through to see whether a name is a word too
 _READ_FOR_EACH_LINE = 1.5  # passages, as neighbours share a line of the reply
 _READ_LESS_FOR_EACH_RIVAL = 2  # passages of the likeliest source, for each other that is searched
+_RIVALS_POOL = 40  # candidates of each kind, as few of a rival's are read
+_DISTANT = 1.5  # in log odds: a rival so far behind the likeliest source seldom shows more than one hit
+_FEWEST_READ = 2
 _BEST_OF_SEVERAL = 0.7  # in log odds: the best of several sources matches this much better by chance
 _NEARLY_AS_LIKELY = 1.0  # in log odds
 
@@ -134,10 +138,10 @@ class Search:
         first.score = max((hit.score for hit in result.hits), default=0)
         return Result(query, [first, *others], max(result.confidence, 0), result.signals, entry=entry)
 
-    def searched(self, route: Route, router: Router, query: Query, count: int) -> Trial:
+    def searched(self, route: Route, router: Router, query: Query, count: int, pool: int = POOL) -> Trial:
         """One of several sources that may be meant."""
         matches = Matches(route.index, query)
-        return self._trial(route, router, matches, self._ranked(matches, query, count))
+        return self._trial(route, router, matches, self._ranked(matches, query, count, pool))
 
     def _anywhere(self) -> Result:
         query = parse_query(self.text)
@@ -165,7 +169,11 @@ class Search:
         if not others:  # there is nothing to weigh it against
             return [Trial(first, self._ranked(Matches(first.index, query), query, count), MergeSignals())]
         trials = [self.searched(first, router, query, count)]
-        return trials + [self.searched(route, router, query, count // 2) for route in others]
+        for route in others:
+            is_distant = first.score - route.score > _DISTANT and not route.has_topic
+            read = max(count // 4, _FEWEST_READ) if is_distant else count // 2
+            trials.append(self.searched(route, router, query, read, _RIVALS_POOL))
+        return trials
 
     def _holding_phrases(self, router: Router, query: Query) -> list[Trial]:
         """Which sources have a phrase cannot be foreseen, so all that have its words are tried."""
@@ -249,7 +257,7 @@ class Search:
         typos = "|".join(map(re.escape, found))
         return parse_query(re.sub(rf"(?<!\w)(?:{typos})(?!\w)", lambda typo: found[typo[0]], query.text)), found
 
-    def _ranked(self, matches: Matches, query: Query, count: int) -> Result:
+    def _ranked(self, matches: Matches, query: Query, count: int, pool: int = POOL) -> Result:
         index = matches.index
         query = replace(query, code=canonical(self.filters.code))
         unknown = spelling.unknown_words(query, matches.known)
@@ -264,7 +272,9 @@ class Search:
         nothing_matches = not matches.terms and (query.words or not query.meaning or result.phrase_missing)
         if nothing_matches and len(result.foreign) == len(unknown) and not news.share_asking(query):
             return result  # the nearest vector to gibberish is no answer
-        result.hits = rank(matches, query, self._vector(query) if index.summary.vectors else None, allowed, count=count)
+        result.hits = rank(
+            matches, query, self._vector(query) if index.summary.vectors else None, allowed, count=count, pool=pool
+        )
         if result.hits:
             has_phrase = bool(query.phrases) and not result.phrase_missing
             result.signals = confidence_signals(

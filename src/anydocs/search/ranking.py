@@ -9,7 +9,7 @@ import numpy as np
 from anydocs.index.reader import Index
 from anydocs.index.vectors import Floats, Ids
 from anydocs.search import weights
-from anydocs.search.candidates import Candidates, find_candidates
+from anydocs.search.candidates import POOL, Candidates, find_candidates
 from anydocs.search.filters import Mask
 from anydocs.search.matches import Matches
 from anydocs.search.query import Query
@@ -27,11 +27,12 @@ def rank(
     allowed: Mask | None,
     *,
     count: int = PASSAGES_READ,
+    pool: int = POOL,
 ) -> list[Hit]:
     """Best first. A page appears in one version and locale only."""
     index = matches.index
     vector = vector if index.summary.vectors else None
-    candidates = find_candidates(matches, query, vector, allowed)
+    candidates = find_candidates(matches, query, vector, allowed, pool)
     if candidates is None:
         return []
     first_pass = weights.FIRST_PASS_WORDS if vector is None else weights.FIRST_PASS
