@@ -21,8 +21,8 @@ from anydocs.server.tools import TOOLS
 from anydocs.text.anchors import STYLES
 
 LAYERS = """
-__main__ cli clients server replies __init__ api sync search builder packages ingest store release index embedding
-catalog text net records files process settings errors
+__main__ cli clients server replies __init__ api changes sync search builder packages ingest store release index
+embedding catalog text net records files process settings errors
 """.split()
 MANUAL = "".join(file.read_text(encoding="utf-8") for file in (ROOT / "docs").glob("*.md"))
 
