@@ -46,7 +46,6 @@ PASSAGE_PENALTY = 30
 SENTENCE_PENALTY = 20
 CONFIDENCE_PENALTY = 2
 FALSE_ALARMS = 0.035
-_ROUNDS = 2  # the first changes which passages the second sees
 _FOLDS = 4
 
 
@@ -63,18 +62,14 @@ def fit_tables(snapshot: Snapshot, cases: Sequence[Case]) -> None:
     """Puts them into effect. Packages are served by words first, so that is what is fitted."""
     weights.PACKAGE_FIRST_PASS = IndexSignals(**{name: EXPECTED.get(name, 0) for name in IndexSignals.names()})
     weights.PACKAGE_SECOND_PASS = PassageSignals(**EXPECTED)
-    choices: list[Choice] = []
-    for _ in range(_ROUNDS):
-        choices = [
-            Choice(
-                [hit.signals for hit in result.hits], [case.is_shown_in(hit.place.passage.text) for hit in result.hits]
-            )
-            for case, result in run_searches(snapshot, cases, limit=WIDE_LIMIT * 2, with_model=False)
-        ]
-        first = fitted_shift(choices, weights.FIRST_PASS_WORDS, PASSAGE_PENALTY, FIXED)
-        second = fitted_shift(choices, weights.SECOND_PASS_WORDS, PASSAGE_PENALTY, FIXED)
-        weights.PACKAGE_FIRST_PASS = IndexSignals(**first)
-        weights.PACKAGE_SECOND_PASS = PassageSignals(**second)
+    choices = [
+        Choice([hit.signals for hit in result.hits], [case.is_shown_in(hit.place.passage.text) for hit in result.hits])
+        for case, result in run_searches(snapshot, cases, limit=WIDE_LIMIT, with_model=False)
+    ]
+    first = fitted_shift(choices, weights.FIRST_PASS_WORDS, PASSAGE_PENALTY, FIXED)
+    second = fitted_shift(choices, weights.SECOND_PASS_WORDS, PASSAGE_PENALTY, FIXED)
+    weights.PACKAGE_FIRST_PASS = IndexSignals(**first)
+    weights.PACKAGE_SECOND_PASS = PassageSignals(**second)
     usual = run_searches(snapshot, cases, limit=USUAL_LIMIT, with_model=False)
     sentence = fitted_shift(sentence_choices(usual), weights.SENTENCE, SENTENCE_PENALTY, SentenceSignals())
     weights.PACKAGE_SENTENCE = SentenceSignals(**sentence)

@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 from support.product import agent, build, refs, write_files, write_source
@@ -118,7 +119,7 @@ def test_the_table_outlasts_indexing_without_fetching(built, tmp_path):
     job = Job(
         spec=spec, folder=tmp_path, settings=Settings.from_environ(), last=last, model=None, force=True, fetch=False
     )
-    report = build_index(job, Watcher())
+    report = build_index(job, Mock(Watcher))
     assert not report.error
     assert report.entry.summary.digest == last.summary.digest
     with closing(Index(tmp_path / report.entry.index.name, last.label)) as index:

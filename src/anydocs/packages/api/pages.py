@@ -78,13 +78,15 @@ class _Entries:
         members = self._members.get(symbol.name, [])
         folded = [member for member in members if self._is_folded(member)]
         blocks = self._entry(symbol, _TOP_LEVEL)
-        if bare := [member for member in folded if not _is_described(member)]:
-            lines = [line for member in bare for line in member.signatures or [own_name(member.name)]]
+        bare = [member for member in folded if not _is_described(member)]
+        only_named = {member.name for member in bare if member.signatures in ((), (own_name(member.name),))}
+        if lines := [line for member in bare if member.name not in only_named for line in member.signatures]:
             blocks.append(self._code(lines))
         for member in filter(_is_described, folded):
             blocks.append(_heading(code_span(member.name), _TOP_LEVEL, own_name(member.name)))
             blocks += self._entry(member, _TOP_LEVEL + 1)
-        if listed := [own_name(member.name) for member in members if not (member.internal or self._is_folded(member))]:
+        elsewhere = [member for member in members if member.name in only_named or not self._is_folded(member)]
+        if listed := [own_name(member.name) for member in elsewhere if not member.internal]:
             blocks += [_heading("Members", _TOP_LEVEL, "all-members"), _names("", listed)]
         return blocks or [Block(Kind.PARAGRAPH, f"This {symbol.kind} has no documentation.")]
 

@@ -194,8 +194,10 @@ def entry_opening(hit: Hit, entry: Entry) -> Selection:
     wanted = list(range(stretch.first_unit[hit.place.passage.id], len(stretch.units)))
     name = own_name(entry.symbol.name)
     if not entry.has_own_page and hit.place.section.anchor != name:
-        selection.units.update([unit for unit in wanted if declaration(name).search(stretch.units[unit].text)][-1:])
-        return selection
+        code = [unit for unit in wanted if stretch.units[unit].kind == CODE]
+        if declaring := [unit for unit in code if declaration(name).search(stretch.units[unit].text)]:
+            selection.units.add(declaring[-1])
+            return selection
     budget = _Budget(ENTRY_BYTES)
     for count, unit in enumerate(wanted):
         budget.take(selection, [unit], always=not count)
