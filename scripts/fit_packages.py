@@ -41,10 +41,11 @@ EXPECTED = {
     "retires": 2.0,
     "entry_bare": -0.5,
 }
+# Too few of the questions touch these, or ask for an example.
+AS_FOR_SITES = SentenceSignals[float](points_away=1, code_language=1, code_other_language=1, code_asked=1, code=1)
 # Ridge penalties, towards the weights for sites. There are few questions, so they are high.
 PASSAGE_PENALTY = 30
 SENTENCE_PENALTY = 20
-CONFIDENCE_PENALTY = 2
 FALSE_ALARMS = 0.035
 _FOLDS = 4
 
@@ -71,7 +72,7 @@ def fit_tables(snapshot: Snapshot, cases: Sequence[Case]) -> None:
     weights.PACKAGE_FIRST_PASS = IndexSignals(**first)
     weights.PACKAGE_SECOND_PASS = PassageSignals(**second)
     usual = run_searches(snapshot, cases, limit=USUAL_LIMIT, with_model=False)
-    sentence = fitted_shift(sentence_choices(usual), weights.SENTENCE, SENTENCE_PENALTY, SentenceSignals())
+    sentence = fitted_shift(sentence_choices(usual), weights.SENTENCE, SENTENCE_PENALTY, AS_FOR_SITES)
     weights.PACKAGE_SENTENCE = SentenceSignals(**sentence)
     weights.PACKAGE_CONFIDENCE = _confidence_shift(usual)
 
