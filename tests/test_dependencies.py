@@ -246,6 +246,44 @@ def test_a_private_package_is_not_asked_for_when_a_public_one_re_exports_from_it
     assert not any("berg" in path for path in registry.paths)
 
 
+def test_an_installed_private_package_lacks_nothing_for_having_no_sdist(tmp_path, registry, monkeypatch):
+    with Registry() as private:
+        project = python_project(tmp_path, f"--index-url {private.index_url}\npy-walrus==1.2.0\n")
+        monkeypatch.setenv("ANYDOCS_PROJECT", str(project))
+        with Docs() as docs:
+            docs.fetch("py-walrus")
+            summary = docs.scope()["py-walrus"].summary
+        assert summary.api and not summary.incomplete and not summary.remarks
+        assert private.paths == registry.paths == []
+
+
+def test_a_version_and_a_citation_lead_to_that_release(tmp_path, registry):
+    registry.add_npm("@ice/floe", "2.0.0", {"README.md": readme("floe", "2.0.0")})
+    with agent(project=npm_project(tmp_path, {"@ice/floe": "1.0.0"})) as docs:
+        assert "100 hours" in answer(docs, source="@ice/floe")
+        for version in ("1.0.0", "v1"):
+            assert "100 hours" in docs.search("walrus rests", source="@ice/floe", version=version)
+        other = docs.error("search_docs", query="walrus", source="@ice/floe", version="2.0.0")
+        assert "are of 1.0.0" in other and "npm:NAME@VERSION" in other
+        assert "npm:NAME@VERSION" in docs.error("search_docs", query="walrus", source="berg")
+        docs.call("fetch_docs", package="@ice/floe@2.0.0")
+        for source, words in (("ice-floe", "100 hours"), ("ice-floe-2-0-0", "200 hours")):
+            citation = docs.call("read_doc", path=f"{source}/README").split()[0]
+            assert citation.startswith("npm:@ice/floe@")
+            assert words in docs.call("read_doc", path=citation)
+
+
+def test_a_release_that_cannot_be_had_does_not_hide_that_packages_are_coming(tmp_path, registry):
+    held = threading.Event()
+    registry.routes["/npm/floe/1.0.0"] = lambda _: held.wait(60) and ""
+    with agent(project=npm_project(tmp_path, {"floe": "1.0.0"}, installed=False)) as docs:
+        try:
+            reply = eventually(lambda: "manifest.json" in (text := docs.error("search_docs", query="ice")) and text)
+            assert "Still being indexed: floe. Try again shortly." in reply
+        finally:
+            held.set()
+
+
 def test_no_version_of_a_path_package_is_looked_up_or_shared(tmp_path, registry):
     for name in ("one", "other"):
         project = write_files(tmp_path / name, {"package.json": '{"dependencies": {"floe": "file:../floe"}}'})

@@ -45,6 +45,8 @@ def read(
         raise RequestError(f"`part` is {part}; parts are numbered from 1.")
     if address.head.lower() in (snapshot.ids(source) or snapshot.sources):
         source = address.head.lower()
+    elif address.release and not source:  # it may be another version than the project's
+        source = snapshot.inventory.package_called(address.release) or ""
     index, page, address = _find(address, snapshot.indexes(source))
     reader = _PageReader(snapshot, index, page, part)
     section = refs.find_section(index, page, address.anchor) if address.anchor else None

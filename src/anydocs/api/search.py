@@ -7,7 +7,7 @@ from dataclasses import replace
 from anydocs.api.notes import search_note
 from anydocs.api.pages import page_record
 from anydocs.api.results import Answer, Citation, Hit, SearchResult
-from anydocs.api.snapshot import Snapshot
+from anydocs.api.snapshot import OTHER_PACKAGES, Snapshot
 from anydocs.errors import NotReadyError, RequestError
 from anydocs.index.reader import Index
 from anydocs.index.rows import PageRow, SectionRow
@@ -18,6 +18,7 @@ from anydocs.search.grouping import listed
 from anydocs.search.names import Entry
 from anydocs.search.query import checked
 from anydocs.search.refs import passage_ref
+from anydocs.text.editions.names import edition_named
 from anydocs.text.links import public_url
 
 DEFAULT_LIMIT = 8
@@ -75,11 +76,22 @@ def run_search(
 ) -> tuple[Result, str]:
     """The ranked passages, and their note if they need one."""
     text = checked(query)
-    indexes = _fitting(snapshot.indexes(source, tag=tag), filters)
+    indexes = snapshot.indexes(source, tag=tag)
+    if of_version := _wholly_of(indexes, filters.version):
+        indexes, filters = of_version, replace(filters, version="")
+    indexes = _fitting(indexes, filters)
     engine = Search(text, indexes, snapshot.names, snapshot.embedder(indexes), filters, limit)
     result = engine.in_each() if source and len(indexes) > 1 else engine.run()
     result = engine.with_entries(result)
     return result, search_note(result, snapshot, text, scoped=bool(source or tag))
+
+
+def _wholly_of(indexes: Sequence[Index], version: str) -> list[Index]:
+    """The packages of that version, unless a source that holds several versions has it."""
+    if not version or any(Filters(version=version).fits(index.summary) for index in indexes):
+        return []
+    single = [index for index in indexes if index.label.version and not index.summary.versions]
+    return [index for index in single if edition_named(version, (index.label.version,)) is not None]
 
 
 def _fitting(indexes: Sequence[Index], filters: Filters) -> list[Index]:
@@ -93,6 +105,8 @@ def _fitting(indexes: Sequence[Index], filters: Filters) -> list[Index]:
         known = [version for index in indexes for version in index.summary.versions]
     named = ", ".join(list(dict.fromkeys(known))[:_EDITIONS_NAMED])
     choices = f"The {kind}s are {named}." if known else "These docs have one version; leave it out."
+    if len(indexes) == 1 and indexes[0].label.version and not known:
+        choices = f"These docs are of {indexes[0].label.version}. {OTHER_PACKAGES}"
     raise RequestError(f"There is no {kind} {name[:50]!r} here. {choices}")
 
 

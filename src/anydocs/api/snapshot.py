@@ -15,6 +15,7 @@ from anydocs.sync.registry import Inventory
 from anydocs.sync.runner import Runner
 from anydocs.sync.source import KnownSource
 
+OTHER_PACKAGES = "For another package or version, give the source as pypi:NAME@VERSION or npm:NAME@VERSION."
 _NAMES_SHOWN = 12
 _FAILURES_TOLD = 5
 
@@ -140,7 +141,11 @@ class Snapshot:
         if packages and (named or len(packages) == len(sources)):
             return packages[0].absence or self._package_failure(packages[0]) or "It is on its way. Try again shortly."
         status = self._runner.status()
-        return f"{status.busy} Try again shortly." if status.busy else status.last_error
+        if status.busy:
+            return f"{status.busy} Try again shortly."
+        if coming := [name for name in self._coming_packages() if name in names]:
+            return f"{status.last_error} Still being indexed: {self._listed(coming)}. Try again shortly.".lstrip()
+        return status.last_error
 
     def _listed(self, names: list[str]) -> str:
         shown = names[:_NAMES_SHOWN]
@@ -152,6 +157,8 @@ class Snapshot:
             choices = f"The sources are: {', '.join(self.sources) or 'none'}."
         else:
             choices = f"The nearest: {', '.join(nearest(wrong, list(self.sources)))}. list_sources has them all."
+        if self.inventory.packages:
+            choices += f" {OTHER_PACKAGES}"
         return " ".join([choices, *self.inventory.notices[:1]])
 
     def _tagged(self, names: list[str], tag: str) -> list[str]:

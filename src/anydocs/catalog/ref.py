@@ -13,6 +13,7 @@ URI_SCHEME = "anydocs://"
 _UNSAFE_IN_PATH = re.compile(r'[\s\x00-\x1f#%?()"]')
 _UNSAFE_IN_ANCHOR = re.compile(r'[\s\x00-\x1f%~()"]')
 _WRAPPED = re.compile(r"\[.*\]\((.*)\)|<(.*)>|`(.*)`|\"(.*)\"")
+_FILE_OF_RELEASE = re.compile(r"((?:pypi|npm):@?[^@]+@[^/]+)/.+")
 _NUMBERED = re.compile(r"(.*)~([0-9]{1,9})")
 
 
@@ -71,6 +72,12 @@ class Address:
     def is_link(self) -> bool:
         """A URL, or a path from a site's root."""
         return not self.head or self.head.endswith(":")
+
+    @property
+    def release(self) -> str:
+        """The package, if this is how a page of one is cited: `pypi:flask@2.2.5/docs/cli.rst`."""
+        found = _FILE_OF_RELEASE.fullmatch(self.page)
+        return found[1] if found else ""
 
     @classmethod
     def _of(cls, page: str, fragment: str) -> Self:

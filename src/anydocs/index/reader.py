@@ -74,7 +74,7 @@ class Index:
 
     def page_with_url(self, url: str) -> PageRow | None:
         sql = f"select {self._page_columns} from pages where url in (?, ?) limit 1"
-        rows = self._rows(sql, url, relative_url(url, self.label.root)) if "://" in url else []
+        rows = self._rows(sql, url, relative_url(url, self.label.root))
         return self._page(rows[0]) if rows else None
 
     def pages_ending(self, key: str) -> list[int]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -22,7 +22,7 @@ from anydocs.packages import installed
 from anydocs.packages.archives import ARCHIVE_BYTES, open_archive
 from anydocs.packages.contents import Contents
 from anydocs.packages.metadata import archive_contents, package_json
-from anydocs.packages.registries.http import MissingError
+from anydocs.packages.registries.http import MissingError, PrivateError
 from anydocs.packages.registries.versions import is_npm_range, same_version
 from anydocs.settings import Settings
 
@@ -113,13 +113,14 @@ class Opener:
             return replace(contents, package=package)
 
     def sdist(self, dep: Dependency) -> Tree | None:
-        """The whole of it. None for npm, for a release without one, and where `refusal` gives a reason."""
+        """The whole of it. None for npm, for a release without one, and where no registry may be asked."""
         if dep.package.ecosystem is not Ecosystem.PYPI or self.refusal(dep):
             return None
         dep = replace(dep, package=self.resolve(dep))
-        with _about(dep.package):
+        with _about(dep.package), suppress(PrivateError):
             data = self._python.sdist(dep)
             return None if data is None else open_archive(data)
+        return None
 
     def archive(self, path: Path) -> Contents:
         """A wheel, sdist or tarball on disk."""

@@ -37,9 +37,10 @@ def section_ref(source: str, page: PageRow, section: SectionRow) -> Ref:
 
 def find_page(address: Address, indexes: Sequence[Index]) -> tuple[Index, PageRow]:
     """Raises RequestError, with the candidates or the nearest pages."""
+    is_url = "://" in address.page or bool(address.release)
     for index in indexes:
         path = _path_in(index, address)
-        if "?" in path and (page := index.page_with_url(address.page)):
+        if is_url and "?" in path and (page := index.page_with_url(address.page)):
             return index, page
         if path and (page := _page_at(index, path)):
             return index, page
@@ -50,7 +51,7 @@ def find_page(address: Address, indexes: Sequence[Index]) -> tuple[Index, PageRo
     key = page_key(tail)
     found: list[tuple[Index, int]] = []
     for index in indexes:
-        if page := _page_at(index, tail) or index.page_with_url(address.page):
+        if page := _page_at(index, tail) or (index.page_with_url(address.page) if is_url else None):
             found.append((index, page.id))
             continue
         if names_source:

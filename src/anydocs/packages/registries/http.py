@@ -67,10 +67,14 @@ def basic(user: str, password: str) -> str:
     return "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()
 
 
-def private_error(written: str) -> IngestError:
+class PrivateError(IngestError):
+    """The project takes the package from a registry that is not the user's."""
+
+
+def private_error(written: str) -> PrivateError:
     url = web_url(written)
     where = url.netloc.decode()[:100] if url else "a place"
-    return IngestError(
+    return PrivateError(
         f"the project takes it from {where}, which is not a registry in your own pip, uv or npm settings, "
         "so it was not asked for anywhere. Install it, or add that registry to your user-level settings"
     )
