@@ -55,6 +55,7 @@ def test_a_thing_has_its_nearest_name_and_the_others_are_aliases():
     rest = "declare const stringType: (params?: object) => 1; export { stringType as string }"
     string = read({"index.d.ts": index, "all-B1x_9aQz.d.ts": rest})["p.string"]
     assert (string.kind, string.aliases, string.defined_at) == ("function", ("p.z.string",), "p/all.stringType")
+    assert string.signatures == ("const string: (params?: object) => 1",)
     assert string.parameters == (Parameter("params", optional=True),)
 
 

@@ -95,6 +95,8 @@ class _Walk:
                 parent = self._places[place.parent].name if place.parent else ""
                 aliases = tuple(place.aliases)
                 internal = symbol.internal or (place.internal and place.parent not in inherited)
+                if place.parent and not place.internal:
+                    symbol = _under_exported_name(symbol, entity.name)
                 symbols.append(replace(symbol, parent=parent, aliases=aliases, bases=bases, internal=internal))
         return symbols
 
@@ -199,6 +201,16 @@ class _Walk:
         if symbol.deprecated is None and len(symbol.signatures) == 1:
             symbol = replace(symbol, deprecated=deprecation(doc))
         return replace(symbol, doc=doc)
+
+
+def _under_exported_name(symbol: Symbol, local_name: str) -> Symbol:
+    """After `export { stringType as string }`, users can write only `string`."""
+    name = symbol.name.rpartition(".")[2]
+    if name == local_name or name in _NAMELESS:
+        return symbol
+    declared = re.compile(rf"^((?:async )?(?:const|let|var|function\*?) ){re.escape(local_name)}(?![\w$])", re.M)
+    signatures = (declared.sub(lambda found: found[1] + name, text, count=1) for text in symbol.signatures)
+    return replace(symbol, signatures=tuple(signatures))
 
 
 def _only_passes_on(entity: Entity, base: Entity) -> bool:
