@@ -35,3 +35,4 @@ class ApiChange:
     replacement: str = ""  # a name or a parameter, where one is known
     message: str = ""  # of a deprecation, in either version
     explanation: Explanation | None = None
+    internal: bool = False  # of a name that was not advertised: news only to a project that uses it
