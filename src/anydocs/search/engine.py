@@ -251,7 +251,11 @@ class Search:
         return replace(self._ranked(matches, query, count), respelled=respelled)
 
     def _respelled(self, query: Query, indexes: Sequence[Index], known: set[str]) -> tuple[Query, dict[str, str]]:
-        found = spelling.corrections(spelling.unknown_words(query, known), indexes, self._is_ordinary)
+        unknown = spelling.unknown_words(query, known)
+        if self.embedder is None and all(index.summary.release for index in indexes):
+            # A package lacks many plain words, and only the model could tell those from slips.
+            unknown = [word for word in unknown if word.identifier]
+        found = spelling.corrections(unknown, indexes, self._is_ordinary)
         if not found:
             return query, {}
         typos = "|".join(map(re.escape, found))

@@ -88,7 +88,8 @@ def _in_package(index: Index, parts: list[str]) -> list[_Found]:
     found = _resolved(table, parts)
     if found or len(parts) == 1 or not _may_be_variable(index, table, parts):
         return found
-    return [one._replace(fit=Fit.AFTER_VARIABLE) for one in _resolved(table, parts[1:]) if one.fit <= Fit.END]
+    worst = Fit.OTHER_CASE if len(parts) > 2 else Fit.END  # a property is named for its class: `client.files.list`
+    return [one._replace(fit=Fit.AFTER_VARIABLE) for one in _resolved(table, parts[1:]) if one.fit <= worst]
 
 
 def _may_be_variable(index: Index, table: SymbolTable, parts: list[str]) -> bool:
@@ -96,10 +97,11 @@ def _may_be_variable(index: Index, table: SymbolTable, parts: list[str]) -> bool
     first = parts[0]
     if not first.islower() and first.isalpha():
         return False
-    if any(own_name(name) == first for name, _ in table.ending_in(first)):
+    is_in_docs = bool(index.frequencies([".".join(parts).lower()]))
+    if not is_in_docs and any(own_name(name) == first for name, _ in table.ending_in(first)):
         return False
     is_telling = len(parts) > 2 and not parts[1].islower()  # a class and its member
-    return is_telling or bool(index.frequencies([".".join(parts).lower()])) or _abbreviates(first, index)
+    return is_telling or is_in_docs or _abbreviates(first, index)
 
 
 def _abbreviates(short: str, index: Index) -> bool:

@@ -25,7 +25,7 @@ _FEW_WORDS = 3  # with fewer, a path or a version is the question
 _FEW_WORDS_ABOUT_NEWS = 12  # likewise, where it asks what changed
 _MOST_WORDS_BESIDE_PHRASES = 6  # a longer query is pasted text, and its quotes are the program's, not the asker's
 _ALSO_PLAIN_WORDS = ("go", "c", "node")  # too common to stand for their languages
-_MARKED_AS_CODE = re.compile(r"\b\w++(?=[=(`])")
+_MARKED_AS_CODE = re.compile(r"\b\w++(?=[=(`])|\b[a-z]++[A-Z]\w*+")
 _PHRASE = re.compile(r'["“]([^"“”\n]{2,200})["”]')
 # What differs each time an error is pasted: a path from the root, a URL, an id, a time or a version.
 _INCIDENTAL = re.compile(

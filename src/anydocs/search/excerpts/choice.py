@@ -25,6 +25,7 @@ MAX_DEFINITION_BYTES = 2400
 ENTRY_BYTES = 1300
 _ENTRY_DOC_BYTES = 400  # however long its signature is
 WORTH_A_BYTE = 0.000095  # the least chance of holding the answer that pays for a byte
+PACKAGE_WORTH_A_BYTE = 0.000032  # lower, as an entry says its point in a line, and words alone are less sure
 SHORT_SECTION_BYTES = 600  # the best section is given whole up to this size
 SHORT_RECIPE_BYTES = 2400  # or up to this, if an example in it is likely the answer: its other steps are needed too
 RECIPE_CHANCE = 0.25
@@ -129,7 +130,8 @@ def choose(groups: Sequence[Group], query: Query, size: int, *, leaders: int = 1
     """For each group, the likeliest answers for their length. The first `leaders` are quoted whatever their chance."""
     language = "" if query.code == ANY_CODE else query.code
     selections = [Selection(group, language, is_best=group is groups[0]) for group in groups]
-    options = _options(selections[:QUOTED_HITS], query, leaders=selections[:leaders])
+    worth = PACKAGE_WORTH_A_BYTE if groups and groups[0][0].index.summary.release else WORTH_A_BYTE
+    options = _options(selections[:QUOTED_HITS], query, worth, leaders=selections[:leaders])
     budget = _Budget(size)
     for leader in selections[:leaders]:
         own = sorted((option for option in options if option.selection is leader), key=lambda option: -option.chance)
@@ -145,8 +147,8 @@ def choose(groups: Sequence[Group], query: Query, size: int, *, leaders: int = 1
             budget.take(best, _whole_section(best.stretch, SHORT_RECIPE_BYTES))
     for option in sorted(options, key=lambda option: -option.chance / (option.size + SCRAP_BYTES)):
         least_burden = option.size if option.selection.units else option.size + SCRAP_BYTES
-        if option.chance >= WORTH_A_BYTE * least_burden:
-            budget.take(option.selection, [option.unit], worth=WORTH_A_BYTE)
+        if option.chance >= worth * least_burden:
+            budget.take(option.selection, [option.unit], worth=worth)
     return [selection for selection in selections if not (best and _is_covered(selection, best))]
 
 
@@ -208,7 +210,9 @@ def entry_opening(hit: Hit, entry: Entry) -> Selection:
     return selection
 
 
-def _options(selections: Sequence[Selection], query: Query, *, leaders: Sequence[Selection]) -> list[_Option]:
+def _options(
+    selections: Sequence[Selection], query: Query, worth: float, *, leaders: Sequence[Selection]
+) -> list[_Option]:
     """The units that may be worth their bytes, and all of the leaders'. Sets each selection's chances."""
     hits = [(selection, hit) for selection in selections for hit in selection.group]
     chances = iter(answer_chances([hit for _, hit in hits], query))
@@ -219,7 +223,7 @@ def _options(selections: Sequence[Selection], query: Query, *, leaders: Sequence
         leads = selection in leaders
         for offset, chance in enumerate(own):
             size = min(len(hit.units[offset].text), MAX_UNIT_BYTES) + _JOINT_BYTES
-            if leads or chance >= WORTH_A_BYTE * size:
+            if leads or chance >= worth * size:
                 options.append(_Option(chance, size, selection, passage, offset))
     return options
 
