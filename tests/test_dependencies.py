@@ -1,6 +1,7 @@
 """A project's dependencies as sources: scope, ids, stages, sharing, and fetch_docs."""
 
 import json
+import re
 import shutil
 import threading
 from dataclasses import replace
@@ -282,6 +283,20 @@ def test_a_release_that_cannot_be_had_does_not_hide_that_packages_are_coming(tmp
             assert "Still being indexed: floe. Try again shortly." in reply
         finally:
             held.set()
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["debug a failing floe Walrus", "debug failing floe walrus ice", "tiny Logger or Walrus, in floe and in debug"],
+)
+def test_a_note_does_not_call_unknown_what_another_named_package_has(tmp_path, query):
+    project = npm_project(tmp_path, {"floe": "1.0.0", "debug": "1.0.0"})
+    install_npm(project, "debug", "1.0.0", {"README.md": "# debug\n\nA tiny logger, which rests between calls."})
+    with agent(project=project, fetch="installed") as docs:
+        answer(docs, source="floe,debug")
+        reply = docs.search(query)
+    assert "floe/README" in reply
+    assert not re.search(r'never use .*"(?:walrus|logger|floe)"', reply, re.I)
 
 
 def test_no_version_of_a_path_package_is_looked_up_or_shared(tmp_path, registry):

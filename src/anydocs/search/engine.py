@@ -105,10 +105,7 @@ class Search:
         matching.sort(key=lambda result: -result.confidence)
         for result in matching:
             _align_scores(result)
-        best = matching[0]
-        unknown = [word for word in best.unknown if all(word in result.unknown for result in results)]
-        foreign = [word for word in best.foreign if word in unknown]
-        best = replace(best, respelled=respelled, unknown=unknown, foreign=foreign)
+        best = replace(_unknown_to_all(matching[0], results), respelled=respelled)
         return _with_leaders(best, matching)
 
     def with_entries(self, result: Result) -> Result:
@@ -214,7 +211,9 @@ class Search:
         if len(named) > 1 and any(trial.route.index in named for _, trial in _by_chance(own + trials)[:1]):
             return None
         together = self._merged(own + trials)
-        if max(hints.values()) > products.WORD_HINT:  # another's answer must not hide that the named docs have none
+        is_from_named = bool(together.hits) and together.hits[0].index in names
+        # Another's answer must not hide that the named docs have none.
+        if max(hints.values()) > products.WORD_HINT and not is_from_named:
             return replace(max(named.values(), key=lambda result: result.confidence), hits=together.hits)
         return together
 
@@ -327,7 +326,14 @@ def _side_by_side(results: list[Result]) -> Result:
         top = result.hits[0].score if result.hits else 0
         for hit in result.hits:
             hit.score -= top
-    return _with_leaders(max(results, key=lambda result: result.confidence), results)
+    best = max(results, key=lambda result: result.confidence)
+    return _with_leaders(_unknown_to_all(best, results), results)
+
+
+def _unknown_to_all(best: Result, results: Sequence[Result]) -> Result:
+    """`best`, with only those unknown words that none of the sources uses."""
+    unknown = [word for word in best.unknown if all(word in result.unknown for result in results)]
+    return replace(best, unknown=unknown, foreign=[word for word in best.foreign if word in unknown])
 
 
 def _with_leaders(best: Result, results: Sequence[Result]) -> Result:
