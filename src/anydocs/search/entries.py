@@ -18,8 +18,10 @@ from anydocs.search.signals import IndexSignals, PassageSignals
 
 _MOST_NAMES = 6  # of one query
 _NAMESAKES = 4
+_LEADING = 5  # among so many hits, a deprecated entry that the query names is what it asks about
 _ADVICE = re.compile(
-    r"\b(?:use|using|prefer|(?:replaced|superseded) (?:by|with)|(?:renamed|moved) to|in favou?r of) (?:the )?"
+    r"\b(?:use|using|prefer|(?:replaced|superseded) (?:by|with)|(?:renamed|moved) to"
+    r"|in favou?r of|available as) (?:the )?"
     r"(?:\{@link(?:code)? |:\w+:)?[`'\"~@.\[]*(?P<name>[\w$]+(?:[.#][\w$]+)*)",
     re.I,
 )
@@ -85,14 +87,14 @@ def _names_in(query: Query) -> list[str]:
 
 def with_successor(hits: list[Hit], query: Query, *, is_asked_for: bool) -> list[Hit]:
     """If a deprecated entry leads, what replaces it goes first; or second, where the query names the old one."""
-    successor = _successor(hits[0]) if hits else None
-    if successor is None:
+    named = [hit for hit in hits[1:_LEADING] if hit.signals.entry_namesake and not is_asked_for]
+    old, successor = next(((hit, found) for hit in hits[:1] + named if (found := _successor(hit))), (None, None))
+    if old is None or successor is None:
         return hits
-    old = hits[0]
     place = successor.place()
     new = Reader(query, Matches(old.index, query)).read(place, replace(old.signals))
-    new.score, new.credit = old.score, old.credit
-    others = [hit for hit in hits[1:] if hit.index is not old.index or hit.place != place]
+    old.score, old.credit = new.score, new.credit = hits[0].score, hits[0].credit
+    others = [hit for hit in hits if hit is not old and (hit.index is not old.index or hit.place != place)]
     return [old, new, *others] if is_asked_for or old.signals.entry_namesake else [new, old, *others]
 
 
