@@ -64,7 +64,8 @@ class Crosslinks:
             return str(Ref(ID_MARK, target.path, anchor))
 
         def with_refs(block: Block) -> Block:
-            return block if block.kind is Kind.CODE else replace(block, text=rewrite_links(block.text, rewrite))
+            text = block.text if block.kind is Kind.CODE else rewrite_links(block.text, rewrite)
+            return block if text == block.text else replace(block, text=text)
 
         sections = tuple(replace(section, blocks=tuple(map(with_refs, section.blocks))) for section in page.sections)
         return replace(page, url=relative_url(page.url, self._source.root), sections=sections)

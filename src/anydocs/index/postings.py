@@ -3,6 +3,7 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -38,10 +39,10 @@ class Postings:
         """Passages come in the order of their ids. `context` holds the marks of their title and headings."""
         written = tokens(plain_text(passage.parts))
         self._tokens.update(written)
-        counts = Counter([term for token in written for term in token_terms(token)])
-        marks = dict(context)
-        for term, count in counts.items():
-            marks[term] = marks.get(term, 0) | min(count, schema.COUNT_MASK)
+        counts = Counter(chain.from_iterable(map(token_terms, written)))
+        marks = {term: count if count < schema.COUNT_MASK else schema.COUNT_MASK for term, count in counts.items()}
+        for term, mark in context.items():
+            marks[term] = marks.get(term, 0) | mark
         for term in terms(" ".join(names_defined_in(passage.parts))):
             marks[term] = marks.get(term, 0) | schema.DEFINED
         for term in terms(link_text):
@@ -58,7 +59,7 @@ class Postings:
 
     def packed(self) -> Iterator[tuple[str, int, bytes]]:
         for term in sorted(self._passages):
-            passages = np.asarray(self._passages[term], np.uint32)
+            passages = self._passages[term]
             yield term, len(passages), schema.pack_postings(passages, bytes(self._marks[term]))
 
     def spellings(self) -> list[tuple[int, str]]:

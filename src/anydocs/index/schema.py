@@ -1,6 +1,9 @@
 """The tables of an index file, and how arrays are packed into them. A change here is a new FORMAT."""
 
 import re
+import struct
+from collections.abc import Sequence
+from operator import sub
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,11 +66,13 @@ def code_term(language: str) -> str:
     return f"code {language}"
 
 
-def pack_postings(passages: NDArray[np.uint32], marks: bytes) -> bytes:
+def pack_postings(passages: Sequence[int], marks: bytes) -> bytes:
     """Gaps between passage ids, a byte plane at a time so that they compress, and then each one's marks."""
-    gaps = np.diff(passages, prepend=np.uint32(0)).astype("<u4")
-    width = max(1, (int(gaps.max()).bit_length() + 7) // 8)
-    return bytes([width]) + gaps.view(np.uint8).reshape(-1, 4).T[:width].tobytes() + marks
+    # Most terms are in a few passages, and for so few numpy is the slower way.
+    gaps = list(map(sub, passages, (0, *passages)))
+    width = max(1, (max(gaps).bit_length() + 7) // 8)
+    packed = struct.pack(f"<{len(gaps)}I", *gaps)
+    return b"".join([bytes([width]), *[packed[plane::4] for plane in range(width)], marks])
 
 
 def unpack_postings(packed: bytes) -> tuple[NDArray[np.intp], NDArray[np.uint8]]:

@@ -4,8 +4,9 @@ import json
 import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import astuple
+from dataclasses import fields
 from functools import cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from anydocs.catalog.symbol import Parameter, Symbol, SymbolKind, own_name
@@ -26,6 +27,7 @@ _IMPORTS = (
     re.compile(r"""\bimport (?:\* as )?(?P<name>[\w$]{1,30}) from ['"](?P<module>[^'"\s]{1,100})['"]"""),
     re.compile(r"""(?<= )(?P<name>[\w$]{1,30}) = require\(['"](?P<module>[^'"\s]{1,100})['"]\)(?![.(])"""),
 )
+_parameter_values = attrgetter(*(field.name for field in fields(Parameter)))  # `astuple` copies each, slowly
 _KINDS = {kind.value: kind for kind in SymbolKind}
 
 
@@ -44,7 +46,7 @@ def write_symbols(db: sqlite3.Connection, symbols: Sequence[Symbol], pages: Iter
 
 
 def symbol_row(symbol: Symbol) -> tuple[object, ...]:
-    parameters = [astuple(parameter) for parameter in symbol.parameters]
+    parameters = list(map(_parameter_values, symbol.parameters))
     return (
         symbol.name,
         symbol.kind.value,

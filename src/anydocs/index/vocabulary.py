@@ -1,7 +1,6 @@
 """What a source speaks of, in eight bytes a term: small enough to keep in memory for hundreds of sources."""
 
 import zlib
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
@@ -17,6 +16,7 @@ from anydocs.text.words import token_terms, tokens
 ENTRY = np.dtype([("hash", "<u4"), ("passages", "<u2"), ("headings", "u1"), ("marks", "u1")])
 _MOST_PASSAGES = np.iinfo(ENTRY["passages"]).max
 _MOST_HEADINGS = np.iinfo(ENTRY["headings"]).max
+_IS_IN_HEADING = bytes(bool(mark & schema.IN_HEADING) for mark in range(256))
 _MOST_WORDS_PAIRED = 6  # of one heading; a longer one is a sentence, and pairs grow as the square
 
 
@@ -43,8 +43,8 @@ def pack_vocabulary(terms: Iterable[tuple[str, int, bytes]], headings: Iterable[
     """`terms` are the rows of that table. `headings` include the pages' titles."""
     rows = []
     for term, passages, packed in terms:
-        marks = Counter(packed[-passages:])
-        in_headings = sum(count for mark, count in marks.items() if mark & schema.IN_HEADING)
+        marks = packed[-passages:]
+        in_headings = marks.translate(_IS_IN_HEADING).count(1)
         rows.append((term_hash(term), min(passages, _MOST_PASSAGES), min(in_headings, _MOST_HEADINGS), _joined(marks)))
     for term in _heading_terms(headings):
         rows.append((term_hash(term), 1, 1, schema.IN_HEADING))
@@ -53,7 +53,7 @@ def pack_vocabulary(terms: Iterable[tuple[str, int, bytes]], headings: Iterable[
 
 def _joined(marks: Iterable[int]) -> int:
     fields = count = 0
-    for mark in marks:
+    for mark in set(marks):
         fields |= mark & ~schema.COUNT_MASK
         count = max(count, mark & schema.COUNT_MASK)
     return fields | count

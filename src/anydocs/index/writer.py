@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -213,7 +214,12 @@ def _write_passage(db: sqlite3.Connection, number: int, section_id: int, passage
 
 
 def _insert(db: sqlite3.Connection, table: str, **row: object) -> None:
-    db.execute(f"insert into {table} ({', '.join(row)}) values ({', '.join('?' for _ in row)})", list(row.values()))
+    db.execute(_insertion(table, *row), tuple(row.values()))
+
+
+@cache
+def _insertion(table: str, *columns: str) -> str:
+    return f"insert into {table} ({', '.join(columns)}) values ({', '.join('?' for _ in columns)})"
 
 
 def _outline(page: Page) -> list[_Outlined]:
@@ -268,7 +274,8 @@ def _write_trigrams(db: sqlite3.Connection) -> None:
     number = 0
     while run := passages.fetchmany(schema.RUN_LENGTH):
         text = "".join(passage_text for (passage_text,) in run)
-        words = set(schema.TRIGRAM_WORD.findall(schema.folded(text)))
+        distinct = " ".join(set(schema.folded(text).split()))  # most repeat, and the regex is the slow part
+        words = set(schema.TRIGRAM_WORD.findall(distinct))
         if ID_MARK in text:
             words.add(schema.HAS_REFS)
         db.execute("insert into trigrams (rowid, text) values (?, ?)", (number, "  ".join(sorted(words))))

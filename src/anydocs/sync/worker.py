@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from importlib import import_module
@@ -17,6 +18,8 @@ from anydocs.errors import AnydocsError, IngestError
 from anydocs.process import keep_to_half_the_cores, module_command
 
 _NICENESS = 10
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # a build keeps most of what it makes, so looking often finds little
+_SECONDS_BETWEEN_STEPS = 0.1  # each message wakes the server
 _TIDYING_SECONDS = 0.5  # what an interrupted build has to delete its drafts in
 
 
@@ -83,9 +86,14 @@ class Worker:
 class _Relay:
     def __init__(self, parent: IO[bytes]) -> None:
         self._parent = parent
+        self._task = ("", "")
+        self._sent_at = 0.0
 
     def step(self, name: str, stage: str, done: int, total: int) -> None:
-        self.send((name, stage, done, total))
+        now = time.monotonic()
+        if (name, stage) != self._task or done == total or now - self._sent_at >= _SECONDS_BETWEEN_STEPS:
+            self._task, self._sent_at = (name, stage), now
+            self.send((name, stage, done, total))
 
     def finished(self, report: Report) -> None:
         self.send(report)
@@ -98,6 +106,7 @@ class _Relay:
 
 
 def _call(function: str, job: object, watcher: Watcher) -> Report:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()  # a command turns it off to start quickly, which a build cannot afford
     module, _, name = function.rpartition(".")
     report: Report = getattr(import_module(f"anydocs.builder.{module}"), name)(job, watcher)

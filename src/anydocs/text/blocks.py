@@ -89,11 +89,12 @@ def block_markdown(block: Block) -> str:
             return END_OF_TABS
         case _:
             # Prose that only looks like a fence must not open one.
-            return re.sub(r"^(?=```|~~~)", r"\\", block.text, flags=re.M)
+            has_fence = "```" in block.text or "~~~" in block.text
+            return re.sub(r"^(?=```|~~~)", r"\\", block.text, flags=re.M) if has_fence else block.text
 
 
 def _fenced(code: Block) -> str:
-    inner_fences = re.findall(r"^ *+(`{3,100})", code.text, re.M)
+    inner_fences = re.findall(r"^ *+(`{3,100})", code.text, re.M) if "```" in code.text else []
     fence = "`" * max([3, *(len(inner) + 1 for inner in inner_fences)])
     info = f"{code.language or 'text'} {code.label}" if code.label else code.language
     return f"{fence}{info}\n{code.text}\n{fence}"

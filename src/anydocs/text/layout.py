@@ -79,26 +79,27 @@ class BlockPart(NamedTuple):
 
 def make_part(block: Block, markdown: str, text: str, *, continued: bool, unfinished: bool) -> BlockPart:
     """`markdown` is whole lines of the block's, and `text` is what they hold of its text."""
+    unquoted = _unquoted(block.kind, markdown)
+    head, tail, literal = unquoted.rfind(text), _ONLY_LINE_ENDS, None
+    if head < 0:
+        head, literal = 0, text
+    elif unquoted[head:].rstrip("\n") != text:
+        tail = len(unquoted) - head - len(text)
     shape = Shape(
         kind=block.kind,
         lines=markdown.count("\n"),
+        head=head,
         label=block.label,
         depth=block.depth,
+        tail=tail,
         language=block.language,
         level=block.level,
         anchor=block.anchor,
         aliases=block.aliases,
         continued=continued,
         unfinished=unfinished,
+        literal=literal,
     )
-    unquoted = _unquoted(block.kind, markdown)
-    head = unquoted.rfind(text)
-    if head < 0:
-        shape = shape._replace(literal=text)
-    elif unquoted[head:].rstrip("\n") != text:
-        shape = shape._replace(head=head, tail=len(unquoted) - head - len(text))
-    elif head:
-        shape = shape._replace(head=head)
     return BlockPart(shape, markdown)
 
 
@@ -144,6 +145,7 @@ def _unquoted(kind: Kind, markdown: str) -> str:
     return markdown.replace("\n> ", "\n") if kind is Kind.QUOTE else markdown
 
 
+@lru_cache(maxsize=2048)
 def _packed(shape: Shape) -> str:
     values: list[object] = [STORED_KINDS.index(shape.kind), *shape[1:]]
     for field, default in reversed(Shape._field_defaults.items()):
@@ -156,4 +158,5 @@ def _packed(shape: Shape) -> str:
 @lru_cache(maxsize=2048)  # most blocks share a few shapes
 def _unpacked(packed: str) -> Shape:
     kind, *values = json.loads(f"[{packed}]")
-    return Shape(STORED_KINDS[kind], *values)
+    shape = Shape(STORED_KINDS[kind], *values)
+    return shape._replace(aliases=tuple(shape.aliases))

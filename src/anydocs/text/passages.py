@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from anydocs.text.blocks import Block, Kind, markdown_pieces
@@ -20,6 +21,8 @@ PASSAGE_SIZE = 1000
 _MAX_BYTES = 3000  # links and wide characters count here, so that any passage fits in a reply
 _MAX_HEADER_CHARS = 400
 _LEAD_IN_SHARE = 8  # less than an eighth of a passage is a heading or a lead-in, which says little alone
+_LENGTH = attrgetter("length")
+_SIZE = attrgetter("size")
 _LINE = re.compile(r".*+\n|.++")
 
 
@@ -32,7 +35,7 @@ class Passage:
 
     @property
     def text(self) -> str:
-        return "".join(part.markdown for part in self.parts)
+        return "".join([part.markdown for part in self.parts])
 
     @property
     def languages(self) -> set[str]:
@@ -148,10 +151,10 @@ def _slice(number: int, block: Block, markdown: str, text: str, variant: str) ->
 
 def _passage(slices: list[_Slice]) -> Passage:
     parts = []
-    for _, group in groupby(slices, lambda each: each.number):
+    for _, group in groupby(slices, attrgetter("number")):
         run = list(group)
-        markdown = "".join(each.markdown for each in run)
-        text = "".join(each.text for each in run)
+        markdown = "".join([each.markdown for each in run])
+        text = "".join([each.text for each in run])
         parts.append(make_part(run[0].block, markdown, text, continued=run[0].continued, unfinished=run[-1].unfinished))
     return Passage(tuple(parts), slices[0].opener, slices[-1].closer, slices[0].variant)
 
@@ -161,8 +164,8 @@ def _fits(slices: list[_Slice], size: int) -> bool:
 
 
 def _length(slices: list[_Slice]) -> int:
-    return sum(each.length for each in slices)
+    return sum(map(_LENGTH, slices))
 
 
 def _bytes(slices: list[_Slice]) -> int:
-    return sum(each.size for each in slices)
+    return sum(map(_SIZE, slices))

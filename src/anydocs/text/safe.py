@@ -11,6 +11,7 @@ from anydocs.text.page import Page, Section
 # For a character class: C0 and C1 but for tab and newline, other line breaks, what hides or reorders text, surrogates.
 CONTROLS = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u200b\ufeff\u202a-\u202e\u2066-\u2069\ud800-\udfff"
 _CONTROL = re.compile(f"[{CONTROLS}]")
+_COLOUR_OR_CONTROL = re.compile(rf"\x1b\[[0-9;]*+[mK]|[{CONTROLS}]")
 _NOT_IN_A_NAME = re.compile(rf"[\t\n{CONTROLS}]")
 _NOT_IN_A_URL = re.compile(rf"[\s{CONTROLS}]")
 
@@ -42,7 +43,7 @@ def unescaped(text: str) -> str:
 
 def printable(text: str) -> str:
     """Without control characters or colour codes, and with `\\n` as the only line break."""
-    return re.sub(rf"\x1b\[[0-9;]*+[mK]|[{CONTROLS}]", _visible, text)
+    return _COLOUR_OR_CONTROL.sub(_visible, text) if _CONTROL.search(text) else text
 
 
 def _visible(control: re.Match[str]) -> str:

@@ -4,6 +4,7 @@ import re
 import threading
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
@@ -18,8 +19,11 @@ STOP_WORDS = frozenset(
 )
 
 _UNSPACED = "\u0e00-\u0e7f\u1100-\u11ff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
-_PIECE = rf"[^\W{_UNSPACED}]++"
-_TOKEN = re.compile(rf"[{_UNSPACED}]++|(?:(?<![\w-])(?:--?|[@./$]))?{_PIECE}(?:[-./:]{_PIECE})*+(?:\+\+|#(?!\w))?")
+_WORD = r"(?:(?<![\w-])(?:--?|[@./$]))?{piece}(?:[-./:]{piece})*+(?:\+\+|#(?!\w))?"
+_TOKEN = re.compile(f"[{_UNSPACED}]++|" + _WORD.format(piece=rf"[^\W{_UNSPACED}]++"))
+_ASCII_TOKEN = re.compile(r"(?=[-@./$\w])" + _WORD.format(piece=r"\w++"), re.ASCII)  # the same there, and quicker
+_ALPHANUMERICS = re.compile(r"[^\W_]+")
+_SEPARATOR = re.compile(r"[./:@$]")
 _UNSPACED_RUN = re.compile(rf"[{_UNSPACED}]")
 _HUMPS = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+|[A-Z]|\d+")
 _MAX_HUMPS = 8  # a token with more is a hash or a key, and no name
@@ -29,11 +33,11 @@ _stemming = threading.Lock()  # a Stemmer must not be used by two threads at onc
 
 def tokens(text: str) -> list[str]:
     """Words and identifiers as written: `--max-turns`, `a.b.c`, `@scope/pkg` and `C++` are one token each."""
-    return _TOKEN.findall(text if text.isascii() else unicodedata.normalize("NFKC", text))
+    return _ASCII_TOKEN.findall(text) if text.isascii() else _TOKEN.findall(unicodedata.normalize("NFKC", text))
 
 
 def terms(text: str) -> list[str]:
-    return [term for token in tokens(text) for term in token_terms(token)]
+    return list(chain.from_iterable(map(token_terms, tokens(text)))) if text else []
 
 
 @lru_cache(maxsize=20_000)
@@ -43,8 +47,8 @@ def token_terms(token: str) -> tuple[str, ...]:
         return (*(token[n : n + 2] for n in range(len(token) - 1)), *token)
     if token.isalpha() and token[1:].islower():
         return () if token.lower() in STOP_WORDS or len(token) > MAX_TERM_CHARS else (stem(token),)
-    words = re.findall(r"[^\W_]+", token)
-    wholes = [token, token.lstrip("-./@$"), *re.split(r"[./:@$]", token)] if words != [token] else []
+    words = _ALPHANUMERICS.findall(token)
+    wholes = [token, token.lstrip("-./@$"), *_SEPARATOR.split(token)] if words != [token] else []
     found = [whole.lower() for whole in wholes if not whole.isalnum() and len(whole) > 1]
     for word in words:
         humps = _HUMPS.findall(word) if word.isascii() and len(word) <= MAX_TERM_CHARS else []
@@ -53,6 +57,7 @@ def token_terms(token: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(term for term in found if len(term) <= MAX_TERM_CHARS))
 
 
+@lru_cache(maxsize=5_000)  # names share their parts
 def stem(word: str) -> str:
     word = word.lower()
     if not word.isascii():

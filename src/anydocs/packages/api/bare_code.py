@@ -30,9 +30,10 @@ def pieces(text: str) -> Iterator[Piece]:
     while number < len(lines):
         line = lines[number]
         before = lines[number - 1].strip() if number else ""
-        is_owned = _OWNS_WHAT_FOLLOWS.match(lead_in) and (before or line.startswith(" "))
         is_introduced = not before or (before.endswith(":") and not _STATEMENT.match(before))
-        may_start = is_introduced and not in_fence and not is_owned and not after_indented
+        may_start = is_introduced and not in_fence and not after_indented
+        if may_start and (before or line.startswith(" ")):
+            may_start = not _OWNS_WHAT_FOLLOWS.match(lead_in)
         end = _end_of_code(lines, number) if may_start else number
         if end > number:
             yield Piece("\n".join(lines[done:number]), is_code=False)

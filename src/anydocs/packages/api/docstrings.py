@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from anydocs.ingest.formats import read_as
 from anydocs.ingest.formats.document import RawFile
@@ -44,7 +45,7 @@ def docstring_blocks(doc: str) -> list[Block]:
     """`doc` has no common margin. No heading is among the blocks, so they stay in their symbol's section."""
     if _PLAIN_LINE.fullmatch(doc):  # most are, and need no parser
         return [Block(Kind.PARAGRAPH, doc)]
-    is_markdown = _FENCE.search(doc) or (_SIGNS_OF_MARKDOWN.search(doc) and not _SIGNS_OF_RST.search(doc))
+    is_markdown = _has_fence(doc) or (not _SIGNS_OF_RST.search(doc) and _SIGNS_OF_MARKDOWN.search(doc))
     markup = "markdown" if is_markdown and ">>>" not in _outside_fences(doc) else "rst"
     doc = _FIELD_AFTER_TEXT.sub(r"\1\n", doc) if markup == "rst" else _CROSS_REFERENCE.sub(r"\1", doc)
     return [block for section in _sections(doc) for block in _section_blocks(section, markup)]
@@ -55,9 +56,13 @@ def text_blocks(text: str, markup: str, depth: int = 0) -> list[Block]:
     text = textwrap.dedent(text).strip("\n")
     if _PLAIN_LINE.fullmatch(text):
         return [Block(Kind.PARAGRAPH, text, depth)]
+    return [_within_a_section(block, depth) for block in _parsed(text, markup)] if text.strip() else []
+
+
+@lru_cache(maxsize=4096)  # async twins and shared parameters repeat their text
+def _parsed(text: str, markup: str) -> tuple[Block, ...]:
     # The empty line keeps an opening `---` from being taken for front matter.
-    blocks = read_as(markup, RawFile(f"\n{text}\n")).blocks if text.strip() else []
-    return [_within_a_section(block, depth) for block in blocks]
+    return tuple(read_as(markup, RawFile(f"\n{text}\n")).blocks)
 
 
 def definition_blocks(term: str, text: str, markup: str) -> list[Block]:
@@ -70,6 +75,10 @@ def _within_a_section(block: Block, depth: int) -> Block:
     return replace(block, depth=block.depth + depth) if depth else block
 
 
+def _has_fence(text: str) -> bool:
+    return "```" in text and bool(_FENCE.search(text))
+
+
 def _outside_fences(doc: str) -> str:
     return "".join(_FENCE.split(doc)[::2])
 
@@ -80,9 +89,9 @@ def _sections(doc: str) -> list[_Section]:
     in_fence = False
     for number, line in enumerate(lines):
         current = sections[-1]
-        following = next((other for other in lines[number + 1 : number + 3] if other.strip()), "")
         title = line.rstrip().removesuffix(":")
         may_be_title = not in_fence and title.lower() in _TITLES
+        following = next(filter(str.strip, lines[number + 1 : number + 3]), "") if may_be_title else ""
         if may_be_title and _UNDERLINE.fullmatch(following.rstrip()):
             sections.append(_Section(title, underlined=True))
         elif may_be_title and line.rstrip().endswith(":") and following.startswith(" "):
@@ -113,7 +122,7 @@ def _section_blocks(section: _Section, markup: str) -> list[Block]:
     if kind in _PARAMETERS or (kind in _RESULTS and section.underlined):
         entries = _entries(text, underlined=section.underlined)
         return [title, *(block for head, body in entries for block in _entry_blocks(head, body, section, markup))]
-    if kind in _EXAMPLES and _CODE_LINE.match(text) and not _FENCE.search(text):
+    if kind in _EXAMPLES and _CODE_LINE.match(text) and not _has_fence(text):
         return [title, Block(Kind.CODE, text, language="python")]
     return [title, *_prose_blocks(text, markup)]
 

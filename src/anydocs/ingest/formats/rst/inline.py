@@ -5,6 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from docutils import nodes
@@ -41,9 +42,13 @@ class Inline:
         self._anonymous: deque[nodes.Element] = deque()
         self._label_titles: dict[str, str] = {}
         self._collect_targets(parsed.document)
-        self._memo = Parsed(new_document(), parsed.includer, inliner=parsed.inliner)
+        self._includer = parsed.includer
         self._inliner = parsed.inliner
         self._inliner.interpreted = _role_node
+
+    @cached_property
+    def _memo(self) -> Parsed:
+        return Parsed(new_document(), self._includer, inliner=self._inliner)
 
     def markdown(self, text: str, *, escape: bool = False) -> str:
         """Prose is not escaped unless asked: agents read Markdown as it stands, and only headings are rendered."""
@@ -69,10 +74,10 @@ class Inline:
         return self.link(reference.title or reference.target.lstrip("/"), target)
 
     def _name_in_sphinx(self) -> str:
-        source = source_folder(self._memo.includer)
+        source = source_folder(self._includer)
         if source is None:
             return _SPHINX_ROOT.sub("", self._file.name, count=1)
-        return self._memo.includer.page.removeprefix(source).lstrip("/")
+        return self._includer.page.removeprefix(source).lstrip("/")
 
     def link(self, label: str, target: str) -> str:
         url = absolute_url(target, "")

@@ -6,7 +6,10 @@ docutils copies the rest of the file for each list (quadratic time), and drops a
 """
 
 import re
+import threading
+from copy import copy
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from docutils import frontend, nodes, statemachine, utils
@@ -21,6 +24,10 @@ MAX_NESTING = 30
 _TAB_WIDTH = 8
 _PROMPT_MARKS = ("$", "%", "|", "!")  # ">>>" starts a doctest, which is code in any case
 _DIRECTIVE = re.compile(r"\.\. ++(?:\|(?P<substitution>[^|]++)\| ++)?(?P<name>[^\W_][\w.+:-]*?) ?::(?: +|$)")
+# Most docstrings and fields are no more than this, and are spared the machine: each line opens with a word that is no
+# list's enumerator, and none ends in a colon.
+_PROSE_LINE = r"(?:``)?(?!(?:[A-Za-z]|[ivxlcdmIVXLCDM]++)[.)])[A-Za-z].*+(?<![:\s])"
+_ONLY_PARAGRAPHS = re.compile(rf"{_PROSE_LINE}(?:\n\n?+{_PROSE_LINE})*+")
 _SETTINGS = frontend.get_default_settings(Parser)  # which reads no docutils.conf
 _SETTINGS.file_insertion_enabled = False
 _SETTINGS.raw_enabled = False
@@ -37,6 +44,24 @@ class _SilentReporter(utils.Reporter):
         return nodes.system_message(None, *source)
 
 
+@cache
+def _blank_inliner() -> object:
+    inliner = _STOCK.Inliner()
+    inliner.init_customizations(_SETTINGS)
+    inliner.implicit_dispatch = []  # a bare URL stays as it is
+    return inliner
+
+
+class _Idle(threading.local):
+    """A machine costs more to make than a docstring to parse. docutils' own pool is shared between threads."""
+
+    def __init__(self) -> None:
+        self.machines: list[Any] = []
+
+
+_IDLE = _Idle()
+
+
 @dataclass(slots=True)
 class Parsed:
     """One page's tree. docutils hands this from state to state as its `memo`."""
@@ -44,23 +69,15 @@ class Parsed:
     document: nodes.document
     includer: Includer
     language: None = None
-    inliner: Any = field(default_factory=lambda: _new_inliner())
+    inliner: Any = field(default_factory=lambda: copy(_blank_inliner()))
     title_styles: list[object] = field(default_factory=list)
     substitutions: dict[str, Call] = field(default_factory=dict)
-    idle_machines: list[Any] = field(default_factory=list)  # docutils' own pool is shared between threads
     nesting: int = 0
     is_too_deep: bool = False
 
 
 def new_document() -> nodes.document:
     return nodes.document(_SETTINGS, _SilentReporter("", 5, 5, stream=False))
-
-
-def _new_inliner() -> object:
-    inliner = _STOCK.Inliner()
-    inliner.init_customizations(_SETTINGS)
-    inliner.implicit_dispatch = []  # a bare URL stays as it is
-    return inliner
 
 
 def parse(text: str, includer: Includer) -> Parsed:
@@ -81,11 +98,16 @@ def _parse_into(node: nodes.Element, lines: Any, parsed: Parsed) -> None:
         parsed.is_too_deep = True
         node.append(nodes.literal_block("", "\n".join(lines)))
         return
-    idle = parsed.idle_machines
+    if _ONLY_PARAGRAPHS.fullmatch(text := "\n".join(lines).strip("\n")):
+        node.extend([nodes.paragraph(paragraph, paragraph) for paragraph in text.split("\n\n")])
+        return
+    idle = _IDLE.machines
     machine: Any = idle.pop() if idle else states.NestedStateMachine([Body, Text, Line], "Body")
     parsed.nesting += 1
     machine.run(statemachine.StringList(list(lines), ""), 0, parsed, node)
     parsed.nesting -= 1
+    for holder in (machine, *machine.states.values()):
+        holder.memo = None  # or it would keep all the source's files in memory
     idle.append(machine)
 
 
