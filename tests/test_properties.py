@@ -112,9 +112,11 @@ def marked(text):
 class OneIndex(Snapshot):
     """A scope of one open index, with no store behind it."""
 
+    pending_notice = ""
+
     def __init__(self, index):
         self.index = index
-        self.sources = {index.label.id: SimpleNamespace(label=index.label)}
+        self.sources = {index.label.id: SimpleNamespace(aside=False, label=index.label)}
         self.ready = frozenset(self.sources)
         self.damaged = set()
 
