@@ -44,8 +44,8 @@ EXPECTED = {
 # Too few of the questions touch these, or ask for an example.
 AS_FOR_SITES = SentenceSignals[float](points_away=1, code_language=1, code_other_language=1, code_asked=1, code=1)
 # Ridge penalties, towards the weights for sites. There are few questions, so they are high.
-PASSAGE_PENALTY = 30
-SENTENCE_PENALTY = 20
+PASSAGE_PENALTY = 120
+SENTENCE_PENALTY = 150
 FALSE_ALARMS = 0.035
 _FOLDS = 4
 
