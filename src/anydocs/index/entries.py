@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from anydocs.catalog.symbol import Symbol, SymbolKind, by_entry_path, own_name
+from anydocs.catalog.symbol import Symbol, SymbolKind, by_entry_path, entry_path, own_name
 from anydocs.text.blocks import Kind
 from anydocs.text.editions.names import is_news
 from anydocs.text.page import Page
@@ -55,7 +55,7 @@ def entry_facts(pages: Sequence[Page], symbols: Sequence[Symbol]) -> bytes:
                 True,
                 symbol.internal,
                 any(other.deprecated is not None for other in (symbol, *holders)),
-                plain_name != symbol.name and plain_name in by_name,
+                plain_name != symbol.name and by_path.get(entry_path(plain_name), symbol) is not symbol,
                 symbol.kind in (SymbolKind.TYPE, SymbolKind.INTERFACE),
                 symbol.kind is SymbolKind.PROPERTY,
                 symbol.kind is SymbolKind.MODULE,
