@@ -23,7 +23,8 @@ from anydocs.errors import AnydocsError, ConfigError, ReleaseError
 from anydocs.index.summary import FORMAT
 from anydocs.net.url_secrets import VARIABLE
 from anydocs.release.github import INDEX_TAG_PREFIX
-from anydocs.release.manifest import NAME, Manifest, PackedEntry
+from anydocs.release.manifest import NAME, Manifest, PackedEntry, history_name
+from anydocs.release.packing import verify
 from anydocs.settings import Settings
 from anydocs.store.model import get_model
 
@@ -99,6 +100,10 @@ def release(sources: Path, parts: Path, previous: str, out: Path) -> None:
             return
         for name in carried:
             last.fetch_packed(merged.entries[name], out)
+        for name in merged.entries:
+            if name in carried or not (out / history_name(name)).is_file():
+                last.fetch_history(name, out)
+        merged.list_histories(out)
         if merged.has_model:
             last_with_model = last.remote if last.manifest.has_model else None
             get_model(settings, out, nearby=filter(None, [last.folder]), release=last_with_model)
@@ -177,10 +182,13 @@ def _repository_is_private() -> bool:
 
 
 def _built_entry(name: str, parts: Path, out: Path, settings: Settings) -> PackedEntry | None:
-    """Puts the job's packed file into `out`. None if the job left no sound one."""
+    """Puts the job's packed file and history into `out`. None if the job left no sound one."""
     try:
         built = Previous(str(parts / name), settings)
         built.fetch_packed(built.manifest.entries[name], out)
+        if history := built.manifest.histories.get(name):
+            verify(parts / name / history.name, history)
+            built.fetch_history(name, out)
     except (AnydocsError, OSError, KeyError):
         print(f"{name} was not built this time.", file=sys.stderr)
         return None

@@ -53,6 +53,7 @@ jobs:
           path: |
             parts/*/manifest.json
             parts/*/*.db.zst
+            parts/*/*.history.zst
           retention-days: 1
       - name: Verify anchors
         continue-on-error: true

@@ -16,7 +16,7 @@ from anydocs.builder.source import build_index
 from anydocs.catalog.spec import Source
 from anydocs.errors import AnydocsError, ConfigError, ReleaseError
 from anydocs.index.entry import INDEX_NAME, Entry
-from anydocs.release.manifest import Manifest, PackedEntry
+from anydocs.release.manifest import Manifest, PackedEntry, history_name
 from anydocs.release.packing import pack
 from anydocs.settings import Settings
 from anydocs.store.model import get_model
@@ -56,13 +56,17 @@ def build(
             report, entry = release.build_source(source, model)
             if entry and not (report.error and source.id in manifest.entries):
                 manifest.entries[source.id] = entry
+                manifest.list_histories(options.out)
                 manifest.write(options.out)  # at once, so that a kill loses only the source in hand
             watcher.finished(report)
             reports.append(report)
         if keep is not None:
+            for name in manifest.entries.keys() - set(keep):
+                files.discard(options.out / history_name(name))
             manifest.entries = {name: entry for name, entry in manifest.entries.items() if name in keep}
         elif options.previous and options.complete:
             for name in previous.manifest.entries.keys() - manifest.entries.keys() - {source.id for source in sources}:
+                previous.fetch_history(name, options.out)
                 manifest.entries[name] = previous.restore(previous.manifest.entries[name], options.out, watcher)
         if model is None and options.publishable and manifest.has_model:
             release.provide_model(options.out)
@@ -77,6 +81,7 @@ def editing(folder: Path) -> Iterator[Manifest]:
         with FileLock(folder / ".lock"):
             manifest = manifest_or_empty(folder)
             yield manifest
+            manifest.list_histories(folder)
             if manifest != manifest_or_empty(folder):
                 manifest.write(folder)
             named = {asset.name for entry in manifest.entries.values() for asset in (entry.index, entry.packed)}
@@ -102,7 +107,19 @@ class _Release:
                 last = self.previous.restore(published, out, self.watcher)
             except (AnydocsError, OSError) as error:
                 notes.append(f"the previous index was not used: {error}")
-        job = Job(spec=source, folder=out, settings=self.settings, last=last, model=model, force=self.options.force)
+        try:
+            self.previous.fetch_history(source.id, out)
+        except (AnydocsError, OSError) as error:  # to build on without it would lose it for good
+            return Report(source.id, last, error=f"its history could not be fetched: {error}".rstrip(".")), last
+        job = Job(
+            spec=source,
+            folder=out,
+            settings=self.settings,
+            last=last,
+            model=model,
+            force=self.options.force,
+            history=out / history_name(source.id),
+        )
         report = build_index(job, self.watcher)
         report.entry = entry = self._packed(report.entry, last) if report.entry else None
         report.notes[:0] = notes

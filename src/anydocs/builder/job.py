@@ -17,6 +17,7 @@ class Job:
     model: Path | None = None  # the model's folder; None for words only
     fetch: bool = True  # otherwise the last index's pages are indexed again
     force: bool = False
+    history: Path | None = None  # the file that its differences are added to
 
 
 @dataclass(frozen=True)

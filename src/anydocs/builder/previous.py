@@ -11,7 +11,7 @@ from anydocs.catalog.spec import is_web_url
 from anydocs.errors import ConfigError, IngestError, ReleaseError
 from anydocs.index.summary import FORMAT
 from anydocs.ingest.addresses import AddressGuard
-from anydocs.release.manifest import NAME, FormatError, Manifest, PackedEntry
+from anydocs.release.manifest import NAME, FormatError, Manifest, PackedEntry, history_name
 from anydocs.release.origin import release_folder
 from anydocs.release.packing import pack, unpack, verify
 from anydocs.release.remote import MissingError, Remote
@@ -33,8 +33,10 @@ class Previous:
         self.remote = Remote(release_folder(where), token=settings.github_token, check_host=check_host)
         try:
             self.manifest = self.remote.manifest()
-        except (MissingError, FormatError):
+        except MissingError:
             self.manifest = Manifest()
+        except FormatError as error:
+            self.manifest = Manifest(histories=error.histories)
         except ReleaseError:
             self.close()
             raise
@@ -57,6 +59,16 @@ class Previous:
         with files.replacing(packed) as draft:
             shutil.copyfile(self.folder / entry.packed.name, draft)
             verify(draft, entry.packed)
+
+    def fetch_history(self, source_id: str, out: Path) -> None:
+        """Put the source's history into `out`, if it has one. Raises ReleaseError or OSError."""
+        file = out / history_name(source_id)
+        if self.remote and source_id in self.manifest.histories:
+            self.remote.download(self.manifest.histories[source_id], file)
+        # By its name alone, so that it outlives a damaged manifest.
+        elif self.folder and (self.folder / file.name).is_file() and self.folder.resolve() != out.resolve():
+            with files.replacing(file) as draft:
+                shutil.copyfile(self.folder / file.name, draft)
 
     def restore(self, entry: PackedEntry, out: Path, watcher: Watcher) -> PackedEntry:
         """Put both of the source's files into `out`, in today's format. Raises AnydocsError or OSError."""

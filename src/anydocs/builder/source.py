@@ -9,6 +9,7 @@ from itertools import chain
 
 from anydocs import files
 from anydocs.builder.collect import collect
+from anydocs.builder.history import record_build
 from anydocs.builder.job import Job
 from anydocs.builder.report import Report, Watcher
 from anydocs.catalog.holdings import Holdings
@@ -37,7 +38,9 @@ def build_index(job: Job, watcher: Watcher) -> Report:
             old = _open_last(job, report)
             if old:
                 stack.enter_context(closing(old))
-            report.entry = _Build(job, old, report, watcher).entry()
+            entry = _Build(job, old, report, watcher).entry()
+            record_build(job, old, entry, report)  # first: once the new index is served, its differences are lost
+            report.entry = entry
     except (AnydocsError, OSError) as error:
         report.error = str(error).rstrip(".")
     except Exception as error:  # one site's oddity must not cost the other sources their build

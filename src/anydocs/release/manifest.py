@@ -12,6 +12,7 @@ from anydocs.embedding import MODEL_FILES
 from anydocs.errors import ReleaseError
 from anydocs.index.entry import Asset, Entry, checked_size, parse_entry
 from anydocs.index.summary import FORMAT
+from anydocs.settings import SOURCE_ID
 
 NAME = "manifest.json"
 MAX_BYTES = 4 * 2**20
@@ -22,6 +23,10 @@ _MALFORMED = (ValueError, KeyError, TypeError, AttributeError, OverflowError, Re
 
 class FormatError(ReleaseError):
     """The manifest is sound, but for another version of anydocs."""
+
+    def __init__(self, message: str, histories: dict[str, Asset] | None = None) -> None:
+        super().__init__(message)
+        self.histories = histories or {}  # they do not depend on the indexes' format
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +56,7 @@ class PackedEntry(Entry):
 class Manifest:
     entries: dict[str, PackedEntry] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)  # by id: entries that cannot be read, which spoil no other
+    histories: dict[str, Asset] = field(default_factory=dict)  # by id, of the sources that have one
     text: str = field(default="", compare=False, repr=False)  # as it was read
 
     @property
@@ -60,7 +66,15 @@ class Manifest:
     @property
     def assets(self) -> list[Asset]:
         """Every file of the release but the manifest."""
-        return [*(entry.packed for entry in self.entries.values()), *(MODEL_ASSETS if self.has_model else ())]
+        indexes = [entry.packed for entry in self.entries.values()]
+        return [*indexes, *self.histories.values(), *(MODEL_ASSETS if self.has_model else ())]
+
+    def list_histories(self, folder: Path) -> None:
+        """Take them from the files that are in `folder` now."""
+        found = {name: file for name in sorted(self.entries) if (file := folder / history_name(name)).is_file()}
+        self.histories = {
+            name: Asset(file.name, files.sha256_of(file), file.stat().st_size) for name, file in found.items()
+        }
 
     @classmethod
     def parse(cls, data: bytes, where: str) -> Manifest:
@@ -68,10 +82,12 @@ class Manifest:
         try:
             manifest = cls(text=data.decode("utf-8-sig"))
             values = json.loads(manifest.text)
+            manifest.histories = _parse_histories(values.get("history", {}))
             if values["format"] not in READABLE_FORMATS:
                 raise FormatError(
                     f"The code and the release differ: {where} has format {values['format']!r}, "
-                    f"and this version of anydocs reads format {FORMAT}."
+                    f"and this version of anydocs reads format {FORMAT}.",
+                    manifest.histories,
                 )
             described = list(values["sources"].items())
         except _MALFORMED as error:
@@ -96,7 +112,23 @@ class Manifest:
     def write(self, folder: Path) -> None:
         sources = {name: self.entries[name].to_json() for name in sorted(self.entries)}
         model = [{"file": a.name, "sha256": a.sha256, "size": a.size} for a in self.assets if a in MODEL_ASSETS]
-        files.write_text(folder / NAME, json.dumps({"format": FORMAT, "sources": sources, "model": model}, indent=1))
+        values: dict[str, Any] = {"format": FORMAT, "sources": sources, "model": model}
+        if self.histories:
+            values["history"] = {name: {"sha256": a.sha256, "size": a.size} for name, a in self.histories.items()}
+        files.write_text(folder / NAME, json.dumps(values, indent=1))
+
+
+def history_name(source_id: str) -> str:
+    return f"{source_id}.history.zst"
+
+
+def _parse_histories(values: Any) -> dict[str, Asset]:
+    """Ids become paths, so only valid ones are let in."""
+    return {
+        name: Asset(history_name(name), str(file["sha256"]), min(int(file["size"]), MAX_BYTES))
+        for name, file in values.items()
+        if SOURCE_ID.fullmatch(name)
+    }
 
 
 def parse_packed_entry(source_id: str, values: Any) -> PackedEntry:

@@ -6,7 +6,7 @@ from pathlib import Path
 from anydocs import files
 from anydocs.catalog.key import SourceKey
 from anydocs.index.entry import INDEX_NAME
-from anydocs.store.store import Store, read_pointer
+from anydocs.store.store import HISTORY_SUFFIX, Store, read_pointer
 
 GRACE_SECONDS = 600  # for a file that no pointer names: a call may still be reading it
 DRAFT_SECONDS = 86400  # no build goes this long without writing, so an older draft was left by a kill
@@ -26,6 +26,7 @@ def clean(store: Store, in_use: Collection[SourceKey], *, lasting_origins: Colle
     for file in sorted(droppable, key=files.age, reverse=True):
         if total > MAX_BYTES or files.age(file) > UNUSED_SECONDS:
             files.discard(file)
+            files.discard(file.with_suffix(HISTORY_SUFFIX))
             if pointer := pointers[file]:
                 total -= sizes.pop(pointer.entry.index.name, 0)
     for file in _unnamed(store, "*"):

@@ -2,6 +2,7 @@
 
     indexes/ID-HASH.db      never changed once written; sources with the same content share one
     ORIGIN/NAME.pointer     which file serves the source, and what it was made from
+    ORIGIN/NAME.history     a copy of the history that its release has
     failures/HASH.json      the last failed attempt, for backing off
     locks/HASH.lock         held while the source is fetched or built
 
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 POINTER_SUFFIX = ".pointer"
+HISTORY_SUFFIX = ".history"
 _NO_FILE = (FileNotFoundError, NotADirectoryError, IsADirectoryError)
 UNREADABLE = (ValueError, KeyError, TypeError, AttributeError, RecursionError, *_NO_FILE)
 

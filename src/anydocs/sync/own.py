@@ -16,6 +16,7 @@ from anydocs.settings import MANUAL
 from anydocs.store import format_1
 from anydocs.store.cleanup import erase
 from anydocs.sync.inputs import spec_print, stamps_print
+from anydocs.sync.providers.building import lasting_history
 from anydocs.sync.providers.own import OwnProvider
 from anydocs.sync.registry import Registry
 from anydocs.sync.worker import Worker
@@ -81,11 +82,12 @@ def add_source(
 
 
 def remove_source(registry: Registry, source_id: str) -> None:
-    """Its YAML and its index. The files that it indexed are never touched."""
+    """Its YAML, its index and its history. The files that it indexed are never touched."""
     key, store = own_key(source_id), registry.store
     with store.lock(key):
         if file := source_file(registry, source_id):
             file.unlink()
         erase(store, key, source_id)
+        files.discard(lasting_history(registry.settings, key))
         if old := format_1.built_index(store.folder / key.origin, source_id):
             old.discard()

@@ -26,6 +26,7 @@ class KnownSource:
     aside: bool = False  # only a call that names it gets it
     absence: str = ""  # why it cannot be had, where that is known without trying
     site: str = ""  # the id of the source that stands in for a package's guide
+    history: Path | None = None  # where its history is, once it has one
 
     @property
     def id(self) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from anydocs.text.blocks import Kind
@@ -42,6 +43,12 @@ def split_units(parts: Iterable[BlockPart], language: str = "") -> list[Unit]:
         if start < len(line):
             units.append(Unit(line[start:], kind, number, not start, part))
     return units
+
+
+def split_sentences(prose: str) -> list[str]:
+    """Short ones too, so that an edit to one sentence leaves its neighbours as they were."""
+    starts = [0, *(stop.end() for stop in _SENTENCE_END.finditer(prose)), len(prose)]
+    return [prose[start:end].rstrip() for start, end in pairwise(starts) if start < end]
 
 
 def _lines(parts: Iterable[BlockPart], language: str) -> list[tuple[str, int, int]]:

@@ -15,7 +15,7 @@ from anydocs.errors import DamagedIndexError
 from anydocs.index.entry import Entry
 from anydocs.settings import Settings
 from anydocs.store.format_1 import OldIndex
-from anydocs.store.store import Store
+from anydocs.store.store import HISTORY_SUFFIX, Store
 from anydocs.sync.plan import Action, Need, Policy
 from anydocs.sync.project import CurrentProject
 from anydocs.sync.source import KnownSource, Wanted
@@ -89,7 +89,11 @@ class Provider(ABC):
         pointer = self.store.pointer(key)
         if pointer is None:
             return KnownSource(key, label, default)
-        return KnownSource(key, pointer.entry.label, default, pointer, self.store.file_of(pointer.entry))
+        file = self.store.file_of(pointer.entry)
+        return KnownSource(key, pointer.entry.label, default, pointer, file, history=self.history_file(key))
+
+    def history_file(self, key: SourceKey) -> Path:
+        return self.store.pointer_file(key).with_suffix(HISTORY_SUFFIX)
 
     def converted(self, entry: Entry, file: Path, task: Task) -> Entry:
         """An index of an earlier format, written anew into the store."""

@@ -1,5 +1,6 @@
 """A folder that `anydocs-build` wrote: ANYDOCS_INDEX, or else `build/` in the checkout that the code runs from."""
 
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -51,6 +52,7 @@ class BuildFolderProvider(InstallingProvider):
             raise ConfigError(f"ANYDOCS_INDEX is {self.folder}, which holds no index. {cause}")
         all_optional = bool(self.settings.index) and all(entry.label.optional for entry in entries)
         sources = [self._source(entry, default=all_optional or not entry.label.optional) for entry in entries]
+        sources = [replace(source, history=self.folder / manifest.history_name(source.id)) for source in sources]
         return sources + [self.unreadable(name, error) for name, error in self._manifest.errors.items()]
 
     def key(self, source_id: str) -> SourceKey:

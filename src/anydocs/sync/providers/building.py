@@ -3,19 +3,29 @@
 import time
 from abc import abstractmethod
 from dataclasses import replace
+from pathlib import Path
 from typing import ClassVar
+from urllib.parse import quote
 
 from anydocs import embedding
 from anydocs.builder.job import Job
 from anydocs.builder.report import Report
+from anydocs.catalog.key import SourceKey
 from anydocs.catalog.spec import Source
 from anydocs.errors import ConfigError
+from anydocs.settings import Settings
 from anydocs.store import format_1
+from anydocs.store.store import HISTORY_SUFFIX
 from anydocs.store.model import find_model
 from anydocs.sync.inputs import fingerprint_of, reach_of
 from anydocs.sync.plan import Need, Reach, Step
 from anydocs.sync.providers.base import Provider, Task
 from anydocs.sync.source import KnownSource, Wanted
+
+
+def lasting_history(settings: Settings, key: SourceKey) -> Path:
+    """The history of a source that is built here is the only copy, so it is not in the cache."""
+    return settings.data_dir / "history" / key.origin / f"{quote(key.name, safe='')}{HISTORY_SUFFIX}"
 
 
 class BuildingProvider(Provider):
@@ -27,6 +37,9 @@ class BuildingProvider(Provider):
 
     def offered(self, spec: Source, *, default: bool) -> KnownSource:
         return replace(self.stored(self.key(spec.id), spec.label, default=default), wants_vectors=spec.vectors)
+
+    def history_file(self, key: SourceKey) -> Path:
+        return lasting_history(self.settings, key)
 
     def needs(self, wanted: Wanted) -> list[Need]:
         return [need for source in wanted.of(self.origin) if (need := self._need(source))]
@@ -49,6 +62,7 @@ class BuildingProvider(Provider):
             model=None if words_first or edit_first else find_model(self.settings),
             fetch=step is not Step.ADD_VECTORS,
             force=task.policy.force,
+            history=self.history_file(task.source.key),
         )
         report = task.worker.run("source.build_index", job, task.watcher)
         if report.entry is None or report.error:
@@ -70,6 +84,7 @@ class BuildingProvider(Provider):
                 spec = self.spec(job.spec.id)
                 fingerprint = fingerprint_of(spec, self.store.file_of(current.entry))
                 again = replace(job, spec=spec, last=report.entry, fetch=True)
+                again = replace(again, history=None)  # the edit was recorded when it was indexed by words
                 report = task.worker.run("source.build_index", again, task.watcher)
             if report.entry and not report.error:
                 self.store.point(key, report.entry, fingerprint)

@@ -1,9 +1,10 @@
 """Indexes that were built elsewhere and published as a release."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from anydocs import files
 from anydocs.builder.report import Report, download_progress
@@ -21,6 +22,9 @@ from anydocs.sync.providers.base import Task
 from anydocs.sync.providers.installing import InstallingProvider
 from anydocs.sync.providers.local import LocalProvider, catalogue_is_default
 from anydocs.sync.source import KnownSource, Wanted
+
+if TYPE_CHECKING:
+    from anydocs.release.remote import Remote
 
 _JUST_FETCHED_SECONDS = 60
 
@@ -151,4 +155,15 @@ class ReleaseProvider(InstallingProvider):
     def _download_entry(self, published: PackedEntry, task: Task) -> Entry:
         with closing(self.listing.remote()) as remote, files.scratch(self.store.indexes) as packed:
             remote.download(published.packed, packed, download_progress(task.watcher))
+            self._download_history(remote, published.label.id)
             return self.install(packed, published, task)
+
+    def _download_history(self, remote: "Remote", source_id: str) -> None:
+        from anydocs.release.remote import MissingError
+
+        file, manifest = self.history_file(self.key(source_id)), self.listing.manifest()
+        with suppress(MissingError):  # a mirror may have copied only the indexes
+            if manifest and source_id in manifest.histories:
+                remote.download(manifest.histories[source_id], file)
+                return
+        files.discard(file)  # an older copy would pass for the whole history
