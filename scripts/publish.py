@@ -85,7 +85,7 @@ def release(sources: Path, parts: Path, previous: str, out: Path) -> None:
             if entry := _built_entry(name, parts, out, settings):
                 entries[name] = entry
         if errors:  # a file that cannot be read may hold any id
-            names += [name for name in last.manifest.entries if name not in refusals]
+            names += [name for name in (*last.manifest.entries, *last.manifest.histories) if name not in refusals]
         carried = [name for name in last.manifest.entries if name in names and name not in entries]
         for name in carried:
             entries[name] = _converted(last, name, out)
@@ -100,7 +100,7 @@ def release(sources: Path, parts: Path, previous: str, out: Path) -> None:
             return
         for name in carried:
             last.fetch_packed(merged.entries[name], out)
-        for name in merged.entries:
+        for name in last.manifest.histories.keys() & names:
             if name in carried or not (out / history_name(name)).is_file():
                 last.fetch_history(name, out)
         merged.list_histories(out)

@@ -61,12 +61,13 @@ def build(
             watcher.finished(report)
             reports.append(report)
         if keep is not None:
-            for name in manifest.entries.keys() - set(keep):
+            for name in manifest.histories.keys() - set(keep):
                 files.discard(options.out / history_name(name))
             manifest.entries = {name: entry for name, entry in manifest.entries.items() if name in keep}
         elif options.previous and options.complete:
-            for name in previous.manifest.entries.keys() - manifest.entries.keys() - {source.id for source in sources}:
+            for name in previous.manifest.histories.keys() - manifest.entries.keys() - {s.id for s in sources}:
                 previous.fetch_history(name, options.out)
+            for name in previous.manifest.entries.keys() - manifest.entries.keys() - {source.id for source in sources}:
                 manifest.entries[name] = previous.restore(previous.manifest.entries[name], options.out, watcher)
         if model is None and options.publishable and manifest.has_model:
             release.provide_model(options.out)

@@ -33,10 +33,13 @@ def record_build(job: Job, old: Index | None, entry: Entry, report: Report) -> N
     if job.last and old and not (report.changes and any(report.changes)):
         return
     try:
-        history = _read(job.history, report)
-    except NewerHistoryError as error:
+        _record(job, job.history, old, entry, report)
+    except (NewerHistoryError, OSError) as error:  # fresh docs matter more, and the file stays as it was
         report.notes.append(f"this build's changes are not recorded: {error}")
-        return
+
+
+def _record(job: Job, file: Path, old: Index | None, entry: Entry, report: Report) -> None:
+    history = _read(file, report)
     day = _day(entry)
     if job.last and old:
         with closing(Index(job.folder / entry.index.name, old.label)) as new:
@@ -45,7 +48,7 @@ def record_build(job: Job, old: Index | None, entry: Entry, report: Report) -> N
     else:
         build = Build(day, gap=_NO_EARLIER_INDEX)
     if history:
-        write_history(job.history, extended(history, build))
+        write_history(file, extended(history, build))
 
 
 def _read(file: Path, report: Report) -> History | None:

@@ -70,10 +70,12 @@ class Manifest:
         return [*indexes, *self.histories.values(), *(MODEL_ASSETS if self.has_model else ())]
 
     def list_histories(self, folder: Path) -> None:
-        """Take them from the files that are in `folder` now."""
-        found = {name: file for name in sorted(self.entries) if (file := folder / history_name(name)).is_file()}
+        """Take them from the files that are in `folder` now. A source that has no index just now keeps its own."""
+        found = {file.name.partition(".")[0]: file for file in sorted(folder.glob(history_name("*")))}
         self.histories = {
-            name: Asset(file.name, files.sha256_of(file), file.stat().st_size) for name, file in found.items()
+            name: Asset(file.name, files.sha256_of(file), file.stat().st_size)
+            for name, file in found.items()
+            if SOURCE_ID.fullmatch(name) and file.name == history_name(name)
         }
 
     @classmethod

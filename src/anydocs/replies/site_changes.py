@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import asdict
+from itertools import accumulate
 from os.path import commonprefix
 from typing import Any
 
@@ -12,9 +13,8 @@ from anydocs.replies.reply import Line, Name, Note, Reply, call, joined
 
 _FIRST_PART_BYTES = 3400  # with the closing call, about 1,000 tokens
 _PART_BYTES = 8000
-_FEW_CHANGES = 2
-_SENTENCES = 2  # of each side of a change
-_SENTENCES_OF_FEW = 5
+_SENTENCES = (50, 10, 4)  # of each side of a change: the most with which all fit in the first part
+_FEWEST_SENTENCES = 2
 _SENTENCE_CHARS = 220
 _LEAD_CHARS = 80  # before the first difference, in a sentence that is cut
 _NAME_CHARS = 100
@@ -23,7 +23,9 @@ _NAME_CHARS = 100
 def site_changes_reply(found: SiteChanges, part: int = 1) -> Reply:
     """Raises RequestError for a part that there is not."""
     head: list[Line] = [[_headline(found)], *([Note(note)] for note in found.notes)]
-    parts = _parts(found.changes, _FIRST_PART_BYTES - _size(head))
+    room = _FIRST_PART_BYTES - _size(head)
+    sentences = next((count for count in _SENTENCES if _all_fit(found.changes, count, room)), _FEWEST_SENTENCES)
+    parts = _parts(found.changes, sentences, room)
     if not 1 <= part <= len(parts):
         raise RequestError(f"There is no part {part}: the last is {len(parts)}.")
     lines = head + parts[part - 1]
@@ -48,8 +50,12 @@ def _headline(found: SiteChanges) -> str:
     return f"{found.source} {span}{topic}: {counts or nothing}."
 
 
-def _parts(changes: list[SiteChange], room: int) -> list[list[Line]]:
-    sentences = _SENTENCES_OF_FEW if len(changes) <= _FEW_CHANGES else _SENTENCES
+def _all_fit(changes: list[SiteChange], sentences: int, room: int) -> bool:
+    sizes = (_size(_lines(change, sentences)) + len(f"## {change.day}\n") for change in changes)
+    return all(total <= room for total in accumulate(sizes))
+
+
+def _parts(changes: list[SiteChange], sentences: int, room: int) -> list[list[Line]]:
     parts: list[list[Line]] = [[]]
     day = ""
     for change in changes:
@@ -67,6 +73,8 @@ def _parts(changes: list[SiteChange], room: int) -> list[list[Line]]:
 
 def _lines(change: SiteChange, sentences: int) -> list[Line]:
     edit = change.edit
+    if edit.kind != EditKind.CHANGED:  # its start says what it is about
+        sentences //= 2
     place = Name(str(change.ref)) if change.ref else f"(was {edit.path})"
     lines: list[Line] = [[], [place, f" {edit.kind}: {(edit.heading or edit.title)[:_NAME_CHARS]}"]]
     lines += [[f"- {_cut(text, edit.added)}"] for text in edit.removed[:sentences]]
