@@ -48,7 +48,9 @@ def read_history(file: Path) -> History | None:
         if values["format"] > FORMAT:
             raise NewerHistoryError(f"The history in {file} is for a newer version of anydocs.")
         builds = (
-            Build(_day(build["day"]), tuple(records.from_json(Edit, edit) for edit in build["edits"]), str(build["gap"]))
+            Build(
+                _day(build["day"]), tuple(records.from_json(Edit, edit) for edit in build["edits"]), str(build["gap"])
+            )
             for build in values["builds"]
         )
         return History(_day(values["start"]), tuple(builds))

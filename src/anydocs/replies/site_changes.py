@@ -22,7 +22,8 @@ _NAME_CHARS = 100
 
 def site_changes_reply(found: SiteChanges, part: int = 1) -> Reply:
     """Raises RequestError for a part that there is not."""
-    head: list[Line] = [[_headline(found)], *([Note(note)] for note in found.notes)]
+    head: list[Line] = [[_headline(found)]]
+    head += [[Note(note)] for note in found.notes]
     room = _FIRST_PART_BYTES - _size(head)
     sentences = next((count for count in _SENTENCES if _all_fit(found.changes, count, room)), _FEWEST_SENTENCES)
     parts = _parts(found.changes, sentences, room)

@@ -15,8 +15,8 @@ from anydocs.catalog.spec import Source
 from anydocs.errors import ConfigError
 from anydocs.settings import Settings
 from anydocs.store import format_1
-from anydocs.store.store import HISTORY_SUFFIX
 from anydocs.store.model import find_model
+from anydocs.store.store import HISTORY_SUFFIX
 from anydocs.sync.inputs import fingerprint_of, reach_of
 from anydocs.sync.plan import Need, Reach, Step
 from anydocs.sync.providers.base import Provider, Task
