@@ -89,7 +89,7 @@ def _cut(sentence: str, others: tuple[str, ...]) -> str:
     """A long one is shown from just before where it parts from its other wording."""
     if len(sentence) <= _SENTENCE_CHARS:
         return sentence
-    shared = max((len(commonprefix([sentence, other])) for other in others), default=0)
+    shared = max((len(commonprefix([sentence, other])) for other in others), default=0)  # noqa: RUF071
     start = sentence.rfind(" ", 0, max(shared - _LEAD_CHARS, 0)) + 1 or max(shared - 2 * _LEAD_CHARS, 0)
     end = start + _SENTENCE_CHARS
     return ("…" if start else "") + sentence[start:end] + ("…" if end < len(sentence) else "")
