@@ -1,8 +1,9 @@
 """The one NOTE line of a search. A NOTE on a good answer teaches agents to ignore NOTEs, so it is rare."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from anydocs.api.absence_note import absence_note
 from anydocs.api.snapshot import Snapshot
 from anydocs.api.version_note import version_note
 from anydocs.index.reader import Index
@@ -21,18 +22,31 @@ _WORD_CHARS = 60
 _PASTED_WORDS = 12  # a longer query is pasted text, where unknown names are the user's own
 
 
-def search_note(result: Result, snapshot: Snapshot, text: str, *, scoped: bool) -> str:
-    notes = [_respelled(result), _script_lacking(result)]
-    if telling := _telling_words(result, text):
+def sources_meant(result: Result, snapshot: Snapshot, text: str, searched: Sequence[Index]) -> list[Index]:
+    """Those that the query names; else those of its hits, the best first."""
+    if len(searched) == 1:
+        return list(searched)
+    names = {mention.source for mention in snapshot.names.mentions(text)}
+    named = [index for index in searched if index.label.id in names]
+    return named or list(dict.fromkeys(hit.index for hit in result.hits))
+
+
+def search_note(
+    result: Result, snapshot: Snapshot, text: str, meant: Sequence[Index], *, scoped: bool, on_releases: str | None
+) -> str:
+    """`on_releases` is what is said of the releases that the query asks about, if it does."""
+    absence = absence_note(result, snapshot, text, meant)
+    notes = [absence, _respelled(result), _script_lacking(result)]
+    if telling := [word for word in _telling_words(result, text) if f"`{word}`" not in absence]:
         notes.append(f"These docs never use {_quoted(telling)}.")
     if result.phrase_missing:
         notes.append("No passage has the quoted phrase, so its words were searched.")
     if result.hits:
         notes.append(snapshot.stale_notice(result.hits[0].index.label.id))
-    notes.append(version_note(text, result.hits))
+    notes.append(version_note(text, result.hits) if on_releases is None else on_releases)
     missing = "" if scoped else snapshot.pending_notice or _catalogued_product(result, snapshot, text)
     notes.append(missing or _other_product(result, snapshot, text, scoped=scoped))
-    if result.weak and result.hits:
+    if result.weak and result.hits and not absence:
         notes.append("Weak match: the docs may not cover this.")
     return " ".join(filter(None, notes))
 

@@ -39,6 +39,7 @@ class Hit:
     page: Page
     symbol: str = ""  # the full name of the entry of a package's API that it is in
     deprecated: bool = False  # that entry is
+    release: str = ""  # in a changelog, the one that a heading above its own names
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from anydocs.api.notes import search_note
+from anydocs.api.notes import search_note, sources_meant
 from anydocs.api.pages import page_record
+from anydocs.api.release_answer import release_answer
 from anydocs.api.results import Answer, Citation, Hit, SearchResult
 from anydocs.api.snapshot import OTHER_PACKAGES, Snapshot
+from anydocs.changes.releases import pages_of_changes, release_in_trail
 from anydocs.errors import NotReadyError, RequestError
 from anydocs.index.reader import Index
 from anydocs.index.rows import PageRow, SectionRow
@@ -83,7 +85,11 @@ def run_search(
     engine = Search(text, indexes, snapshot.names, snapshot.embedder(indexes), filters, limit)
     result = engine.in_each() if source and len(indexes) > 1 else engine.run()
     result = engine.with_entries(result)
-    return result, search_note(result, snapshot, text, scoped=bool(source or tag))
+    meant = sources_meant(result, snapshot, text, indexes)
+    on_releases = None
+    if filters == _NO_FILTERS and (about := release_answer(result, text, meant)):
+        result, on_releases = about.result, about.note
+    return result, search_note(result, snapshot, text, meant, scoped=bool(source or tag), on_releases=on_releases)
 
 
 def _wholly_of(indexes: Sequence[Index], version: str) -> list[Index]:
@@ -164,7 +170,13 @@ def _record(selection: Selection) -> Hit:
         page=page_record(best.index, page),
         symbol=_symbol_at(page, section) if facts["entry"] else "",
         deprecated=bool(facts["deprecated"]),
+        release=_release_above(best.index, page, section),
     )
+
+
+def _release_above(index: Index, page: PageRow, section: SectionRow) -> str:
+    release = release_in_trail(section.trail.rpartition(" > ")[0])
+    return release if release and pages_of_changes(index)[page.id] else ""
 
 
 def _symbol_at(page: PageRow, section: SectionRow) -> str:

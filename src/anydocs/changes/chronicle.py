@@ -4,6 +4,9 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
+from numpy.typing import NDArray
+
 from anydocs.changes.records import Explanation
 from anydocs.changes.releases import in_full, pages_of_changes, release_of
 from anydocs.changes.wording import Event, Mention, events, gives_advice, mentions, successor
@@ -15,6 +18,7 @@ from anydocs.text.units import PROSE, ROW, split_units
 from anydocs.text.words import token_terms
 
 _MOST_PASSAGES = 400  # a name in more is a common word, and its sentences would be about other things
+_IN_PASSING = 2  # passages: docs lag behind their code
 _LONGEST_SENTENCE = 500
 _BULLET = re.compile(r"^\s*(?:[-*+]|\d+\.) +")
 
@@ -65,11 +69,24 @@ class Chronicle:
             self._statements[name] = sorted(found, key=lambda one: in_full(one.version), reverse=True)
         return self._statements[name]
 
-    def _holding(self, name: str) -> list[Sentence]:
+    def is_in_use(self, name: str) -> bool:
+        """Whether the other pages still have it as a parameter, or as code more than in passing."""
+        passages = self._passages_with(name)
+        numbers = passages[~self._is_told.take(passages)].tolist()
+        if len(numbers) > _MOST_PASSAGES:
+            return True
+        texts = self._index.texts(numbers)
+        word = re.escape(name)
+        declared = re.compile(rf"(?:[(,{{] ?|^ +){word}\??(?:: | ?=|,$|\))", re.M)
+        as_code = re.compile(rf"[`.]{word}\b")
+        return any(map(declared.search, texts)) or sum(bool(as_code.search(text)) for text in texts) > _IN_PASSING
+
+    def _passages_with(self, name: str) -> NDArray[np.intp]:
         packed = self._index.postings(token_terms(name)[:1])
-        if not packed:
-            return []
-        passages, _ = schema.unpack_postings(*packed.values())
+        return schema.unpack_postings(*packed.values())[0] if packed else np.zeros(0, np.intp)
+
+    def _holding(self, name: str) -> list[Sentence]:
+        passages = self._passages_with(name)
         numbers = passages[self._is_told.take(passages)].tolist()
         if len(numbers) > _MOST_PASSAGES:
             return []

@@ -26,15 +26,20 @@ _GOING = (ChangeKind.REMOVED, ChangeKind.MOVED, ChangeKind.DEPRECATED)
 
 def explain(changes: Iterable[ApiChange], old_index: Index, new_index: Index) -> list[ApiChange]:
     """In the same order. A replacement or a message that a change already has is kept."""
-    upgrade = _Upgrade(old_index, new_index)
+    upgrade = _Upgrade(old_index, new_index, Chronicle(new_index), since=version_held(old_index))
     return [upgrade.explained(change) for change in changes]
 
 
+def explain_absence(change: ApiChange, index: Index, chronicle: Chronicle) -> ApiChange:
+    """Where no older version is held, by all the releases up to this one."""
+    return _Upgrade(index, index, chronicle, since="").explained(change)
+
+
 class _Upgrade:
-    def __init__(self, old: Index, new: Index) -> None:
+    def __init__(self, old: Index, new: Index, new_chronicle: Chronicle, *, since: str) -> None:
         self._old, self._new = old, new
-        self._since, self._until = in_full(version_held(old)), in_full(version_held(new))
-        self._old_chronicle, self._new_chronicle = Chronicle(old), Chronicle(new)
+        self._since, self._until = in_full(since), in_full(version_held(new))
+        self._old_chronicle, self._new_chronicle = Chronicle(old), new_chronicle
 
     def explained(self, change: ApiChange) -> ApiChange:
         about = self._about(change, self._new_chronicle)
@@ -45,7 +50,7 @@ class _Upgrade:
         about = about or self._about(change, self._old_chronicle)
         earlier = [one for one in about if one.version and in_full(one.version) <= self._since]
         notices = [one for one in earlier if Event.DEPRECATED in one.events]
-        told = telling + notices
+        told = telling + notices[:1]
         # "Use `a` instead of `b`" tells of a replacement only in the release that deprecates `b`.
         beside = [one for one in about if any(one.version == other.version for other in told) and not one.events]
         beside = [one for one in beside if "instead of" in one.mention.before]
@@ -108,7 +113,7 @@ class _Upgrade:
     def _is_current(self, advised: str, change: ApiChange) -> bool:
         """Old advice may lead to a name that has gone as well."""
         name = own_name(re.split(r"[(=]", advised)[0])
-        if advised == (change.parameter or own_name(change.name)) or advised == change.name:
+        if advised == change.name or re.split(r"[(=]", advised)[0] == (change.parameter or own_name(change.name)):
             return False
         if advised.endswith(".".join(change.name.split(".")[-2:])) and not change.parameter:
             return False

@@ -1,6 +1,7 @@
 """Which pages tell of changes, and which release each of their sections stands under."""
 
 import re
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,7 @@ _CHANGELOG = re.compile(r"(?:docs?/)?(?:changes|history|news)(?:/.*)?", re.I)
 _GUIDE = re.compile(
     r"(?:^|/)(?:v?\d[\w.]*[-_])?(?:migrat(?:ion|ing|e)|upgrad(?:ing|e))(?:[-_](?:guide|to|from|v?\d).*)?(?:/|$)"
 )
+_PAGES_OF_CHANGES: WeakKeyDictionary[Index, NDArray[np.bool_]] = WeakKeyDictionary()
 
 
 def number_of(version: str) -> Number:
@@ -41,15 +43,20 @@ def version_held(index: Index) -> str:
 
 def pages_of_changes(index: Index) -> NDArray[np.bool_]:
     """Changelogs, release notes and migration guides."""
-    by_path = [bool(_CHANGELOG.fullmatch(path) or _GUIDE.search(path.lower())) for path in index.paths]
-    found = index.page_facts["news"] | np.array(by_path, np.bool_)
-    mask: NDArray[np.bool_] = found & ~index.entry_facts["entry"] & index.usual_pages
-    return mask
+    if index not in _PAGES_OF_CHANGES:
+        by_path = [bool(_CHANGELOG.fullmatch(path) or _GUIDE.search(path.lower())) for path in index.paths]
+        found = index.page_facts["news"] | np.array(by_path, np.bool_)
+        _PAGES_OF_CHANGES[index] = found & ~index.entry_facts["entry"] & index.usual_pages
+    return _PAGES_OF_CHANGES[index]
 
 
 def release_in_heading(heading: str) -> str:
     found = _RELEASE_HEADING.match(heading)
     return found[1] or found[2] if found else ""
+
+
+def release_in_trail(trail: str) -> str:
+    return next(filter(None, map(release_in_heading, trail.split(" > "))), "")
 
 
 def release_in_title(title: str) -> str:
@@ -62,5 +69,4 @@ def release_in_title(title: str) -> str:
 
 def release_of(page: PageRow, section: SectionRow) -> str:
     """Empty where neither its headings nor its page's title tell."""
-    named = filter(None, map(release_in_heading, section.trail.split(" > ")))
-    return next(named, "") or release_in_title(page.title)
+    return release_in_trail(section.trail) or release_in_title(page.title)

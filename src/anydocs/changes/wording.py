@@ -83,7 +83,8 @@ def mentions(sentence: str, name: str) -> Iterator[Mention]:
         if written is None or not _is_code(found):
             continue
         *outer, last = re.split(r"[.#/]", written[1].replace(".prototype.", "."))
-        if last == name:
+        is_one_use = re.search(r"=(?!\.\.\.|`)", found[0])  # `a=1` or `f(a=1)` may go while `a` and `f` stay
+        if last == name and not is_one_use:
             yield Mention(
                 outer[-1] if outer else "", sentence[: found.start()], sentence[found.end() :], bool(written[2])
             )

@@ -59,9 +59,8 @@ def _entry_label(hit: Hit) -> str:
 def _heading(hit: Hit, *, with_title: bool) -> str:
     if not hit.trail:
         return shortened(hit.page.title, _LABEL_CHARS)
-    if not with_title:
-        return shortened(hit.heading, _LABEL_CHARS)
-    return f"{shortened(hit.page.title, _LABEL_CHARS // 2)} > {shortened(hit.heading, _LABEL_CHARS)}"
+    title = shortened(hit.page.title, _LABEL_CHARS // 2) if with_title else ""
+    return " > ".join(filter(None, [title, hit.release, shortened(hit.heading, _LABEL_CHARS)]))
 
 
 def _details(hit: Hit) -> dict[str, Any]:
