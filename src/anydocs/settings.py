@@ -13,7 +13,7 @@ from anydocs.errors import ConfigError
 MANUAL = "anydocs"  # the id of the product's own manual
 FETCH_LEVELS = ("installed", "registry", "repository")
 OPTIONAL_TOOLS = ("answer_question", "ingest_doc", "refresh_index")
-FETCHING_TOOLS = ("fetch_docs",)  # over HTTP, these are opt-in too
+FETCHING_TOOLS = ("fetch_docs", "list_changes")  # over HTTP, they fetch only if ANYDOCS_TOOLS names them
 SOURCE_ID = re.compile(r"[a-z][a-z0-9-]{0,63}")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _PACKAGE = Path(__file__).resolve().parent

@@ -159,21 +159,21 @@ class Docs:
 
     def ingest(self, text: str = "", *, url: str = "", source: str = "notes", title: str = "") -> results.Ingested:
         """Add some text, or a public page, to a source of the user's own. It is searchable on return."""
-        from anydocs.api.changes import ingest
+        from anydocs.api.writing import ingest
 
         self._check_open()
         return ingest(self._library, url=url, text=text, source=source, title=title)
 
     def fetch(self, package: str) -> results.Source:
         """Index any version of any package, written as `pypi:NAME[@VERSION]`, and serve it from now on."""
-        from anydocs.api.changes import fetch
+        from anydocs.api.writing import fetch
 
         self._check_open()
         return fetch(self._library, self._supply, package)
 
     def update(self, sources: str | Iterable[str] = (), *, force: bool = False) -> results.UpdateResult:
         """Refresh those sources, or all in scope. One that fails stops no other, and is in the result."""
-        from anydocs.api.changes import update
+        from anydocs.api.writing import update
 
         return update(self._library, self._in_scope(sources), force=force, watcher=self._watcher)
 

@@ -48,13 +48,13 @@ class Packages:
         name = ref_head.lower()
         return [self._id(name)] if SOURCE_ID.fullmatch(name) else self.named_in(ref_head)
 
-    def add(self, written: str) -> KnownSource:
+    def add(self, written: str, *, by_version: bool = False) -> KnownSource:
         """Serve any version of any package from now on. Raises RequestError."""
         if self._provider is None:
             raise RequestError("ANYDOCS_INDEX is served with nothing beside it, so no package can be fetched.")
         list_dependencies(self._library.runner)
         package = Package.parse(written) or self._of_the_project(written)
-        by_version = self._one_off and not self._provider.scope.has(package)
+        by_version = (by_version or self._one_off) and not self._provider.scope.has(package)
         return self._served(self._provider.scope.add(package, by_version=by_version, is_fetched=True))
 
     @contextmanager

@@ -38,8 +38,8 @@ class Supply:
         """Before a call that names those sources, of which any may be packages."""
         raise NotImplementedError
 
-    def complete(self, source: KnownSource) -> None:
-        """Get every stage of a package."""
+    def complete(self, sources: list[KnownSource]) -> None:
+        """Get every stage of those packages."""
         raise NotImplementedError
 
     def note_searched(self, source_ids: list[str]) -> None:
@@ -119,8 +119,9 @@ class OnDemand(Supply):
         if absent := self._absent_packages(source_ids):
             provide(self._library.runner, [source.id for source in absent], self._watcher)
 
-    def complete(self, source: KnownSource) -> None:
-        provide_whole(self._library.runner, source, self._watcher)
+    def complete(self, sources: list[KnownSource]) -> None:
+        for source in sources:
+            provide_whole(self._library.runner, source, self._watcher)
 
     def note_searched(self, source_ids: list[str]) -> None:
         if self.packages.mark_searched(source_ids):
@@ -161,11 +162,12 @@ class InBackground(Supply):
             self._background.ask_for([])
             self._await_installed(self._package_ids(), self._started_at + _BRIEF_SECONDS)
 
-    def complete(self, source: KnownSource) -> None:
+    def complete(self, sources: list[KnownSource]) -> None:
         """What takes too long goes on behind the reply."""
-        self._background.ask_for([source.key])
+        self._background.ask_for([source.key for source in sources])
+        ids = [source.id for source in sources]
         _wait_while(
-            lambda: any(map(is_stage, self._library.runner.due([source.id]))), time.monotonic() + _FETCH_SECONDS
+            lambda: bool(ids) and any(map(is_stage, self._library.runner.due(ids))), time.monotonic() + _FETCH_SECONDS
         )
 
     def note_searched(self, source_ids: list[str]) -> None:

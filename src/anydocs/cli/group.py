@@ -10,6 +10,7 @@ COMMANDS = (
     "search",
     "read",
     "grep",
+    "changes",
     "sources",
     "pages",
     "setup",

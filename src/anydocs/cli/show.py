@@ -22,6 +22,8 @@ class _Command(NamedTuple):
 
 
 _COMMANDS = {
+    "search_docs": _Command("search", "query"),
+    "list_changes": _Command("changes", "source"),
     "read_doc": _Command("read", "path"),
     "grep_docs": _Command("grep", "pattern"),
     "list_pages": _Command("pages", "source"),

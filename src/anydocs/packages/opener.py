@@ -39,6 +39,19 @@ _ORIGINS = {
 }
 
 
+def refusal(dep: Dependency, settings: Settings) -> str | None:
+    """Why no registry may be asked for it, if the settings or its provenance forbid that."""
+    if dep.provenance is not Provenance.REGISTRY:
+        return f"it comes from {_ORIGINS[dep.provenance]}, so it is read only from an installed copy"
+    if settings.index:
+        return "nothing is fetched while ANYDOCS_INDEX is set"
+    if settings.offline:
+        return "nothing is fetched while ANYDOCS_OFFLINE is set"
+    if settings.fetch == "installed":
+        return "nothing is fetched while ANYDOCS_FETCH is `installed`"
+    return None
+
+
 class Opener:
     """Every failure is an IngestError that starts with the package. It remembers answers, so keep it briefly."""
 
@@ -60,16 +73,7 @@ class Opener:
         self._client.close()
 
     def refusal(self, dep: Dependency) -> str | None:
-        """Why no registry may be asked for it, if the settings or its provenance forbid that."""
-        if dep.provenance is not Provenance.REGISTRY:
-            return f"it comes from {_ORIGINS[dep.provenance]}, so it is read only from an installed copy"
-        if self._settings.index:
-            return "nothing is fetched while ANYDOCS_INDEX is set"
-        if self._settings.offline:
-            return "nothing is fetched while ANYDOCS_OFFLINE is set"
-        if self._settings.fetch == "installed":
-            return "nothing is fetched while ANYDOCS_FETCH is `installed`"
-        return None
+        return refusal(dep, self._settings)
 
     def is_private(self, dep: Dependency) -> bool:
         """Whether it is, or may be, another package than the default registry's of that name. Makes no request."""

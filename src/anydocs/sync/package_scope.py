@@ -113,12 +113,14 @@ class PackageScope:
 
     def stored(self, source_id: str) -> Package | None:
         """The package in the store whose id with its version is that, as an earlier command may have printed it."""
+        return next((one for one in self.all_stored() if Pin(Dependency(package=one)).versioned_id == source_id), None)
+
+    def all_stored(self) -> list[Package]:
+        packages = []
         for file in (self._store.folder / ORIGIN).glob(f"*{POINTER_SUFFIX}"):
             with suppress(RequestError):  # a private package's key is no package's name
-                package = Package.parse(unquote(file.name.removesuffix(POINTER_SUFFIX)))
-                if package and Pin(Dependency(package=package)).versioned_id == source_id:
-                    return package
-        return None
+                packages.append(Package.parse(unquote(file.name.removesuffix(POINTER_SUFFIX))))
+        return list(filter(None, packages))
 
     def has(self, package: Package) -> bool:
         return self._in_project(package) is not None

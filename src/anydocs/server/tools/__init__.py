@@ -11,6 +11,7 @@ _NAMES = (
     "grep_docs",
     "list_pages",
     "list_sources",
+    "list_changes",
     "fetch_docs",
     "answer_question",
     "ingest_doc",
@@ -20,7 +21,13 @@ TOOLS: dict[str, Tool] = {name: import_module(f"{__name__}.{name}").TOOL for nam
 
 
 def enabled_tools(settings: Settings, *, over_http: bool) -> dict[str, Tool]:
-    """ANYDOCS_INDEX is served with nothing beside it, so a tool that fetches would be of no use there."""
+    """ANYDOCS_INDEX is served with nothing beside it, so no tool fetches there."""
     opt_in = OPTIONAL_TOOLS + (FETCHING_TOOLS if over_http else ())
     left_out = (set(opt_in) - set(settings.tools)) | set(FETCHING_TOOLS if settings.index else ())
-    return {name: tool for name, tool in TOOLS.items() if name not in left_out}
+    tools = {}
+    for name, tool in TOOLS.items():
+        if name not in left_out:
+            tools[name] = tool
+        elif tool.without_fetching:
+            tools[name] = tool._replace(answer=tool.without_fetching, writes=False)
+    return tools

@@ -1,7 +1,7 @@
 """fetch_docs"""
 
 from anydocs.api.docs import Docs
-from anydocs.replies.changes import fetch_reply
+from anydocs.replies.writing import fetch_reply
 from anydocs.replies.reply import Reply
 from anydocs.server.tools.tool import Parameter, Tool
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from anydocs.api.docs import Docs
-from anydocs.replies.changes import ingest_reply
+from anydocs.replies.writing import ingest_reply
 from anydocs.replies.reply import Reply
 from anydocs.server.tools.tool import Parameter, Tool
 

@@ -1,7 +1,7 @@
 """refresh_index"""
 
 from anydocs.api.docs import Docs
-from anydocs.replies.changes import update_reply
+from anydocs.replies.writing import update_reply
 from anydocs.replies.reply import Reply
 from anydocs.server.tools.tool import Parameter, Tool
 

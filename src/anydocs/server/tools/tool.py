@@ -20,5 +20,6 @@ class Tool(NamedTuple):
     parameters: Mapping[str, Parameter]
     calls_at_once: int = CALLS_AT_ONCE  # more wait their turn, and hold up no other tool
     writes: bool = False  # and reaches the network
+    without_fetching: Callable[..., Reply] | None = None  # its answer where it may not fetch, if it has one
     replaces: bool = False  # what it wrote before
     always_loaded: bool = False  # even by a client that looks tools up on demand

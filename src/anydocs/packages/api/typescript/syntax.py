@@ -26,6 +26,10 @@ def _language(*, jsx: bool) -> Language:
     return Language(tree_sitter_typescript.language_tsx() if jsx else tree_sitter_typescript.language_typescript())
 
 
+def parse(path: str, source: bytes) -> Node:
+    return Parser(_language(jsx=path.endswith("x") or not is_typed(path))).parse(source).root_node
+
+
 class File:
     def __init__(self, layout: Layout, path: str, text: str) -> None:
         self.layout = layout
@@ -36,7 +40,7 @@ class File:
         known = known.replace(b"export type *", b"export      *")
         if is_declaration(path):
             known = _NAMELESS_DEFAULT.sub(b"export function default", known)
-        self.root = Parser(_language(jsx=path.endswith("x") or not is_typed(path))).parse(known).root_node
+        self.root = parse(path, known)
 
     def text(self, node: Node | None) -> str:
         return self.between(node.start_byte, node.end_byte) if node else ""
