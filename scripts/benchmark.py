@@ -6,15 +6,17 @@ Examples, with the sites of SOURCES being served:
   python scripts/benchmark.py tools /tmp/bench eval/questions/*.jsonl
   python scripts/benchmark.py load /tmp/bench eval/questions/*.jsonl
   python scripts/benchmark.py dependencies PROJECT flask "url_for external"
+  python scripts/benchmark.py changes pypi:sqlalchemy 1.4.54 2.0.36
 """
 
 import click
 from benchmark_builder import build
+from benchmark_changes import changes
 from benchmark_dependencies import dependencies
 from benchmark_load import load
 from benchmark_tools import tools
 
-main = click.Group(commands=[build, tools, load, dependencies], help=__doc__)
+main = click.Group(commands=[build, tools, load, dependencies, changes], help=__doc__)
 
 if __name__ == "__main__":
     main()

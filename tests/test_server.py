@@ -20,6 +20,7 @@ CALLS = {
     "grep_docs": ({"pattern": "ninety"}, "acme/changelog"),
     "list_pages": ({"source": "bolt"}, "bolt/v1/fax"),
     "list_sources": ({}, "Bolt Cloud"),
+    "list_changes": ({"source": "acme"}, "no changes are recorded"),
     "answer_question": ({"question": "When is a hook stopped?"}, "ninety seconds"),
     "ingest_doc": ({"text": "# Note\n\nRemember the milk."}, "notes/note-"),
     "refresh_index": ({}, "ANYDOCS_INDEX"),
@@ -85,8 +86,8 @@ def test_the_default_schema_is_small_and_says_when_to_search():
     with running() as server:
         instructions = request(server, "initialize")["instructions"]
         tools = request(server, "tools/list")
-    assert len(json.dumps(tools)) + len(instructions) <= 4000
-    assert len(tools["tools"]) == 6
+    assert len(json.dumps(tools)) + len(instructions) <= 4400  # 1,100 tokens
+    assert len(tools["tools"]) == 7
     for text in (instructions, tools["tools"][0]["description"]):
         assert len(text) <= 512
         assert "Claude Code, OpenAI Codex, Cursor, opencode, xAI" in text

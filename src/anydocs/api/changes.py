@@ -10,6 +10,7 @@ from anydocs.api.library import Library
 from anydocs.api.supply import Supply
 from anydocs.api.versions import Side, Versions
 from anydocs.catalog.package import Ecosystem
+from anydocs.catalog.symbol import own_name
 from anydocs.changes.compare import compare_apis
 from anydocs.changes.explain import explain
 from anydocs.changes.records import ApiChange, ChangeKind
@@ -78,9 +79,10 @@ class Upgrades:
                     advice = f'search_docs with source="{new_source.id}" finds any changelog.'
                     raise RequestError(f"No API could be read from {side.package}, so none is compared. {advice}")
             comparison = self._compared(before, after, ecosystem)
-            changes = _about(query, comparison.changes, before, after)
             folder = self._library.registry.project.folder
             usage = self._usage(folder, ecosystem, comparison)
+            changes = [one for one in comparison.changes if not one.internal or _is_asked(one, query, usage)]
+            changes = _about(query, changes, before, after)
             entries = _entries(changes, usage)
             shown, later, parts = _part_of(entries, part)
             explained = explain([entry.change for entry in shown], before, after)
@@ -116,6 +118,11 @@ def _compare(old: Index, new: Index, ecosystem: Ecosystem) -> _Comparison:
     # What is nearest the top of a package is the most used.
     changes.sort(key=lambda change: (_KINDS.index(change.kind), change.name.replace("/", ".").count(".")))
     return _Comparison(changes, ApiNames(old_symbols))
+
+
+def _is_asked(change: ApiChange, query: str, usage: Usage) -> bool:
+    """An internal name matters only to those who use it, or ask for it by name."""
+    return bool(usage.places(change)) or (bool(query) and own_name(change.name) in query.replace(".", " ").split())
 
 
 def _about(query: str, changes: list[ApiChange], old: Index, new: Index) -> list[ApiChange]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -16,6 +17,8 @@ from anydocs.settings import MANUAL, Settings
 
 if TYPE_CHECKING:
     from anydocs.api import results
+    from anydocs.api.changes import PackageChanges, Upgrades
+    from anydocs.api.site_changes import SiteChanges
     from anydocs.api.snapshot import Snapshot
     from anydocs.builder.report import Watcher
     from anydocs.sync.source import KnownSource
@@ -59,6 +62,7 @@ class Docs:
     def close(self) -> None:
         """Stop the background work and let go of the files. A download or a build in hand is finished first."""
         self._closed = True
+        vars(self).pop("_upgrades", None)  # its comparisons hold indexes open
         self._supply.close()
         self._library.close()
 
@@ -125,6 +129,24 @@ class Docs:
             from anydocs.api.grep import grep
 
             return grep(snapshot, pattern, source, ignore_case=ignore_case, prefix=prefix, part=part)
+
+    def changes(
+        self, source: str, *, since: str = "", until: str = "", query: str = "", part: int = 1, fetch: bool = True
+    ) -> PackageChanges | SiteChanges:
+        """One part of what changed between two versions of a package, or all that did in a site or folder.
+
+        With `fetch`, the versions of a package that are not held are got from its registry.
+        """
+        self._check_open()
+        if not source.strip():
+            raise RequestError("Give a `source`: a package such as pypi:flask, or the id of a site or folder.")
+        since, until = since.strip(), until.strip()
+        if package := self._upgrades.versions.named(source):
+            return self._upgrades.changes(package, since, until, query=query, part=part, fetch=fetch)
+        with self._reading(source) as snapshot:
+            from anydocs.api.site_changes import site_changes
+
+            return site_changes(snapshot, source, since=since, until=until, query=query)
 
     def sources(self, *, everything: bool = False) -> results.SourceList:
         """Those in scope. With `everything`, the optional ones too, and nothing is fetched."""
@@ -206,6 +228,12 @@ class Docs:
     def shortfall(self) -> str:
         """A sentence on the sources that the last call could not get, if it named none."""
         return self._supply.shortfall
+
+    @cached_property
+    def _upgrades(self) -> Upgrades:
+        from anydocs.api.changes import Upgrades
+
+        return Upgrades(self._library, self._supply)
 
     def _open(self, library: Library, background: bool, watcher: Watcher | None) -> None:
         self._library = library

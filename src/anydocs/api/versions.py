@@ -12,6 +12,7 @@ from anydocs.catalog.package import Ecosystem, Package
 from anydocs.errors import IngestError, NotReadyError, RequestError
 from anydocs.packages.registries.http import MissingError
 from anydocs.packages.registries.versions import in_order, newest, same_version
+from anydocs.sync.commands import list_dependencies
 from anydocs.sync.pins import any_version
 from anydocs.sync.source import KnownSource
 
@@ -41,8 +42,7 @@ class Versions:
         written = Package.parse(source)
         if written and written.version:
             return Side(written)
-        if written and not (registry.packages and registry.packages.scope.has(written)):
-            self._supply.packages.ids([])  # reads the project's files
+        list_dependencies(self._library.runner)
         if written and not (registry.packages and registry.packages.scope.has(written)):
             added = (_release(one) for one in self._library.scope().values() if not one.pin)
             return Side(next((one for one in added if one and any_version(one) == written), written))

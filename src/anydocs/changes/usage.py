@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -43,16 +43,21 @@ class Usage:
     unread: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     _uses: dict[str, list[tuple[str, Use]]] = field(default_factory=lambda: defaultdict(list))
+    _inside: dict[str, list[Place]] = field(default_factory=lambda: defaultdict(list))  # by module or class
 
     def add(self, file: str, use: Use) -> None:
         value = use.value
         for name in {value.name, value.symbol.name if value.symbol else value.name}:
             self._uses[name].append((file, use))
+        for mark in re.finditer(r"[./]", value.name):
+            self._inside[value.name[: mark.start()]].append(Place(file, use.line, value.is_guess))
 
     def places(self, change: ApiChange) -> tuple[Place, ...]:
         names = (change.name, *change.other_names)
         uses = (entry for name in names for entry in self._uses.get(name, ()))
         found = {Place(file, line, use.value.is_guess) for file, use in uses if (line := _touched(use, change, names))}
+        if change.kind is ChangeKind.REMOVED and not change.parameter:
+            found.update(place for name in names for place in self._inside.get(name, ()))
         return tuple(sorted(found))
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from anydocs.catalog.symbol import Symbol, SymbolKind, own_name
+from anydocs.changes.reach import Reach
 
 _CALLED = (SymbolKind.FUNCTION, SymbolKind.METHOD)
 _MEMBERS = (SymbolKind.METHOD, SymbolKind.PROPERTY)
@@ -26,20 +27,19 @@ class Value:
 class ApiNames:
     def __init__(self, symbols: Sequence[Symbol]) -> None:
         self._symbols = symbols
-        self._by_name = {alias: symbol for symbol in symbols for alias in symbol.aliases}
-        self._by_name |= {symbol.name: symbol for symbol in symbols}
+        self._reach = Reach(symbols)
         self.modules = {symbol.name for symbol in symbols if not symbol.parent}
 
     def module(self, name: str) -> Value | None:
         if not any(name == top or name.startswith((f"{top}.", f"{top}/")) for top in self.modules):
             return None
-        return Value(name, self._by_name.get(name))
+        return Value(name, self._reach.find(name))
 
     def member(self, owner: Value, name: str) -> Value | None:
         if owner.returned_by:
             return self._guess(name, owner.returned_by, _MEMBERS)
         path = f"{owner.symbol.name if owner.symbol else owner.name}.{name}"
-        symbol = self._by_name.get(path) or self._by_name.get(f"{owner.name}.{name}") or self._inherited(owner, name)
+        symbol = self._reach.find(path) or self._reach.find(f"{owner.name}.{name}")
         return Value(path, symbol, is_guess=owner.is_guess)
 
     def result(self, called: Value) -> Value | None:
@@ -52,15 +52,6 @@ class ApiNames:
     def option(self, called: Value, key: str) -> Value | None:
         """The field that a key of an options object is."""
         return self._guess(key, own_name(called.name), (SymbolKind.PROPERTY,))
-
-    def _inherited(self, owner: Value, name: str) -> Symbol | None:
-        bases = list(owner.symbol.bases) if owner.symbol else []
-        for base in bases:  # which grows meanwhile
-            if found := self._by_name.get(f"{base}.{name}"):
-                return found
-            if symbol := self._by_name.get(base):
-                bases += [further for further in symbol.bases if further not in bases]
-        return None
 
     def _guess(self, name: str, function: str, kinds: Sequence[SymbolKind]) -> Value | None:
         """The only member of that name, or that of the class that the function is named for: `create_engine`."""

@@ -5,7 +5,6 @@ import click
 from anydocs.cli.ask import open_docs
 from anydocs.cli.common import Command
 from anydocs.cli.show import json_option, part_option, show
-from anydocs.replies.changes import changes_reply
 
 
 @click.command(cls=Command)
@@ -23,6 +22,8 @@ def changes(source: str, since: str, until: str, query: str, part: int, as_json:
       anydocs changes flask
       anydocs changes pypi:pydantic --since 1.10.13 --until 2 --query validator
     """
+    from anydocs.replies.changes import changes_reply  # too costly for `anydocs --help`
+
     with open_docs() as docs:
         result = docs.changes(source, since=since, until=until, query=query, part=part)
-    show(changes_reply(result, query), as_json)
+    show(changes_reply(result, query, part), as_json)

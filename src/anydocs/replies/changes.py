@@ -1,17 +1,15 @@
-"""The reply of list_changes for a package."""
-
-from __future__ import annotations
+"""The reply of list_changes."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from anydocs.api.changes import Entry, PackageChanges
+from anydocs.api.site_changes import SiteChanges
+from anydocs.api.versions import Side
 from anydocs.changes.records import ApiChange, ChangeKind
 from anydocs.replies.reply import Line, Name, Note, Reply, call, joined
+from anydocs.replies.site_changes import site_changes_reply
 from anydocs.text.safe import one_line, shortened
-
-if TYPE_CHECKING:
-    from anydocs.api.changes import Entry, PackageChanges
-    from anydocs.api.versions import Side
 
 _FIRST_REPLY_CHARS = 3600
 _QUOTE_CHARS = (320, 220, 140, 80)  # the longest with which the first reply fits
@@ -20,12 +18,16 @@ _DEFAULT_CHARS = 50
 _BREAKING = (ChangeKind.REMOVED, ChangeKind.MOVED, ChangeKind.REQUIRED, ChangeKind.DEFAULT)
 
 
-def package_reply(result: PackageChanges, query: str) -> Reply:
+def changes_reply(result: PackageChanges | SiteChanges, query: str, part: int) -> Reply:
+    return _package_reply(result, query) if isinstance(result, PackageChanges) else site_changes_reply(result, part)
+
+
+def _package_reply(result: PackageChanges, query: str) -> Reply:
     for quote_chars in _QUOTE_CHARS:
         lines = _lines(result, query, quote_chars)
         if result.part > 1 or len(joined(lines)) <= _FIRST_REPLY_CHARS:
             break
-    return Reply(lines, lambda: _details(result), found=bool(result.entries))
+    return Reply(lines, lambda: _details(result), found=bool(result.entries or not query or not result.new_source))
 
 
 def _lines(result: PackageChanges, query: str, quote_chars: int) -> list[Line]:
@@ -55,7 +57,9 @@ def _lines(result: PackageChanges, query: str, quote_chars: int) -> list[Line]:
         )
         lines.append([f"Left: {counts}. Narrow with `query`, or continue with ", following])
     if result.part == 1:
-        search = call("search_docs", query=query or f"changes in {result.new.package.version}", source=result.new_source)
+        search = call(
+            "search_docs", query=query or f"changes in {result.new.package.version}", source=result.new_source
+        )
         lines.append(["For changes of behaviour: ", search])
     return lines
 
@@ -84,8 +88,7 @@ def _entry_lines(entry: Entry, quote_chars: int) -> list[Line]:
         version = f"{change.explanation.version}: " if change.explanation.version else ""
         sentence = shortened(one_line(change.explanation.sentence), quote_chars)
         lines.append([f'  {version}"{sentence}" ', Name(str(change.explanation.ref))])
-    # A deprecation's message often tells what to do where the changelog only tells of the removal.
-    if change.message and (entry.places or not change.explanation):
+    if change.message and not change.replacement:  # advice that is no name
         lines.append([f"  Deprecation: {shortened(one_line(change.message), quote_chars)}"])
     return lines
 

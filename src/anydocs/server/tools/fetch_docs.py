@@ -1,8 +1,8 @@
 """fetch_docs"""
 
 from anydocs.api.docs import Docs
-from anydocs.replies.writing import fetch_reply
 from anydocs.replies.reply import Reply
+from anydocs.replies.writing import fetch_reply
 from anydocs.server.tools.tool import Parameter, Tool
 
 

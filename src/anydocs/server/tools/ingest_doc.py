@@ -3,8 +3,8 @@
 from typing import Any
 
 from anydocs.api.docs import Docs
-from anydocs.replies.writing import ingest_reply
 from anydocs.replies.reply import Reply
+from anydocs.replies.writing import ingest_reply
 from anydocs.server.tools.tool import Parameter, Tool
 
 

@@ -3,7 +3,6 @@
 from functools import partial
 
 from anydocs.api.docs import Docs
-from anydocs.replies.changes import changes_reply
 from anydocs.replies.reply import Reply
 from anydocs.server.tools.tool import Parameter, Tool
 
@@ -11,8 +10,10 @@ from anydocs.server.tools.tool import Parameter, Tool
 def list_changes(
     docs: Docs, source: str, since: str = "", until: str = "", query: str = "", part: int = 1, *, fetch: bool = True
 ) -> Reply:
+    from anydocs.replies.changes import changes_reply  # too costly for the handshake
+
     result = docs.changes(source, since=since, until=until, query=query, part=part, fetch=fetch)
-    return changes_reply(result, query)
+    return changes_reply(result, query, part)
 
 
 TOOL = Tool(

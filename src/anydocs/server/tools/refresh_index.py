@@ -1,8 +1,8 @@
 """refresh_index"""
 
 from anydocs.api.docs import Docs
-from anydocs.replies.writing import update_reply
 from anydocs.replies.reply import Reply
+from anydocs.replies.writing import update_reply
 from anydocs.server.tools.tool import Parameter, Tool
 
 
