@@ -41,6 +41,7 @@ _WRAPPERS = {
     "extends_clause",
 }
 _SPREADS = {"list_splat", "dictionary_splat", "spread_element"}
+_CONSTRUCTORS = ("__init__", "constructor")
 _INSTANCES = ("self", "cls", "this", "super")
 
 
@@ -85,7 +86,9 @@ class CodeReader:
             return self._member(node, scope)
         if kind in ("call", "call_expression", "new_expression"):
             return self._call(node, scope)
-        if kind in _FUNCTIONS:
+        if kind in _FUNCTIONS and field_text(node, "name") in _CONSTRUCTORS:
+            self._functions.appendleft((node, scope))  # it sets the fields that the other methods use
+        elif kind in _FUNCTIONS:
             self._functions.append((node, scope))
         elif kind in _CLASSES:
             self._class(node, scope)

@@ -36,7 +36,7 @@ def _lines(result: PackageChanges, query: str, quote_chars: int) -> list[Line]:
     if package == result.new.package:
         return [[f"{span}: that is one version. Give an older `since`, or a newer `until`."]]
     about = f" about {shortened(query, _DEFAULT_CHARS)!r}" if query else ""
-    lines: list[Line] = [[f"{span}: {result.total:,} API change{'s' * (result.total != 1)}{about}."]]
+    lines: list[Line] = [[f"{span}: {result.total:,} API change{'' if result.total == 1 else 's'}{about}."]]
     lines += [[Note(note)] for note in result.notes if result.part == 1]
     if result.total and result.files is not None and not result.touching and result.part == 1:
         lines.append([f"None was found to touch this project ({result.files:,} files read)."])
@@ -81,7 +81,7 @@ def _entry_lines(entry: Entry, quote_chars: int) -> list[Line]:
     lines: list[Line] = [[f"- {change.kind}: {_subject(entry)}{_outcome(change)}"]]
     if entry.places:
         shown = entry.places[:_PLACES_SHOWN]
-        places = ", ".join(f"{one_line(at.file)}:{at.line}{' (probably)' * at.is_guess}" for at in shown)
+        places = ", ".join(f"{one_line(at.file)}:{at.line}{' (probably)' if at.is_guess else ''}" for at in shown)
         more = len(entry.places) - len(shown)
         lines.append([f"  at {places}" + (f" and {more:,} more" if more else "")])
     if change.explanation:
@@ -124,7 +124,10 @@ def _details(result: PackageChanges) -> dict[str, Any]:
 
 
 def _entry_details(entry: Entry) -> dict[str, Any]:
-    details = asdict(entry.change) | {"alike": entry.alike, "places": [asdict(place) for place in entry.places]}
+    details: dict[str, Any] = asdict(entry.change) | {
+        "alike": entry.alike,
+        "places": [asdict(place) for place in entry.places],
+    }
     if entry.change.explanation:
         details["explanation"]["ref"] = str(entry.change.explanation.ref)
     return details
