@@ -223,3 +223,9 @@ def test_which_releases_a_query_asks_about(text, question):
 )
 def test_which_release_a_heading_names(heading, release):
     assert release_in_heading(heading) == release
+
+
+def test_no_source_is_blamed_for_a_release_where_none_was_named(docs):
+    reply = docs.search("what changed in 7.1.0")
+    assert "No release notes for 7.1.0 were found" in note(reply)
+    assert not refs(reply)

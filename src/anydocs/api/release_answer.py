@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anydocs.changes.question import Question, may_ask, read_question
+from anydocs.changes.question import Question, read_question
 from anydocs.changes.releases import in_full, pages_of_changes, release_of, version_held
 from anydocs.index import schema
 from anydocs.index.reader import Index
@@ -37,17 +37,15 @@ class _Run(NamedTuple):
     passages: range
 
 
-def release_answer(result: Result, text: str, meant: Sequence[Index]) -> ReleaseAnswer | None:
-    """None for any other query. `meant` is the sources that it is likeliest to be about."""
-    if not may_ask(text):
-        return None
+def release_answer(result: Result, text: str, meant: Sequence[Index], *, is_guess: bool) -> ReleaseAnswer | None:
+    """None for any other query. `meant` is the sources that it is likeliest to be about, which may be a guess."""
     questions = {index: asked for index in meant[:_MOST_SOURCES] if (asked := read_question(text, _names(index)))}
     for index, question in questions.items():
         runs = list(_runs(index))
         if wanted := [run for run in runs if question.covers(run.release)]:
             return _answer(result, index, question, wanted, _range_note(index, question, runs))
     for index, question in questions.items():
-        return _not_held(result, index, question)
+        return _not_held(result, None if is_guess else index, question)
     return None
 
 
@@ -68,12 +66,14 @@ def _answer(result: Result, index: Index, question: Question, runs: list[_Run], 
     return ReleaseAnswer(answer, note)
 
 
-def _not_held(result: Result, index: Index, question: Question) -> ReleaseAnswer:
+def _not_held(result: Result, index: Index | None, question: Question) -> ReleaseAnswer:
     hits = _without_other_releases(result, question)
     answer = replace(result, hits=hits, unknown=[], compared=1)
     if hits and question.version and _is_headed_by(hits[0], question.version):
         return ReleaseAnswer(answer, "")  # an announcement, or the changelog of that edition of the docs
     asked = f"for {question.version}" if question.version else f"after {question.since}"
+    if index is None:
+        return ReleaseAnswer(answer, f"No release notes {asked} were found. Give `source` to see which it has.")
     releases = sorted((run.release for run in _runs(index)), key=in_full)
     held = f"; those here are for {releases[0]} to {releases[-1]}" if releases else ""
     note = f"The docs of {index.label.id} hold no release notes {asked}{held}.{_pointer(index, question)}"
@@ -132,11 +132,12 @@ def _hits(index: Index, query: Query, passages: list[int]) -> list[Hit]:
 def _without_other_releases(result: Result, question: Question) -> list[Hit]:
     def may_answer(hit: Hit) -> bool:
         page, section, passage = hit.place
-        if pages_of_changes(hit.index)[page.id] and (release := release_of(page, section)):
+        tells_changes = pages_of_changes(hit.index)[page.id]
+        if tells_changes and (release := release_of(page, section)):
             return question.covers(release)
         version = question.version or question.until or question.since
-        is_prose = not hit.index.entry_facts[page.id]["entry"]
-        return bool(question.topic) or _is_headed_by(hit, version) or (is_prose and _has_version(passage.text, version))
+        mentions_it = tells_changes and _has_version(passage.text, version)
+        return bool(question.topic or mentions_it) or _is_headed_by(hit, version)
 
     return list(filter(may_answer, result.hits))
 

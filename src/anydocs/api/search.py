@@ -9,6 +9,7 @@ from anydocs.api.pages import page_record
 from anydocs.api.release_answer import release_answer
 from anydocs.api.results import Answer, Citation, Hit, SearchResult
 from anydocs.api.snapshot import OTHER_PACKAGES, Snapshot
+from anydocs.changes.question import may_ask
 from anydocs.changes.releases import pages_of_changes, release_in_trail
 from anydocs.errors import NotReadyError, RequestError
 from anydocs.index.reader import Index
@@ -87,8 +88,10 @@ def run_search(
     result = engine.with_entries(result)
     meant = sources_meant(result, snapshot, text, indexes)
     on_releases = None
-    if filters == _NO_FILTERS and (about := release_answer(result, text, meant)):
-        result, on_releases = about.result, about.note
+    if filters == _NO_FILTERS and may_ask(text):
+        is_guess = len(indexes) > 1 and not snapshot.names.mentions(text)
+        if about := release_answer(result, text, meant, is_guess=is_guess):
+            result, on_releases = about
     return result, search_note(result, snapshot, text, meant, scoped=bool(source or tag), on_releases=on_releases)
 
 
