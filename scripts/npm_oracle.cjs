@@ -1,5 +1,6 @@
 // Prints, as JSON, the public names of an installed package and their parameters, as the TypeScript compiler sees them.
 // Usage: node npm_oracle.cjs PROJECT PACKAGE. npm_oracle.py says what counts as public. No package's code runs.
+// With --ask it reads names as JSON on its input, and prints those that exist, each with its longest signature.
 const fs = require("fs");
 const path = require("path");
 
@@ -53,9 +54,43 @@ function visit(symbol, prefix, seen) {
   }
 }
 
-const seen = new Set();
+function longestSignature(symbol) {
+  if (!parameters(symbol)) return null;
+  const type = checker.getNonNullableType(checker.getTypeOfSymbol(symbol));
+  const signatures = symbol.flags & ts.SymbolFlags.Class ? type.getConstructSignatures() : type.getCallSignatures();
+  const lists = signatures.map((signature) =>
+    [...(signature.declaration?.parameters ?? [])]
+      .map((node) => (node.dotDotDotToken ? "..." : "") + node.name.getText().replace(/\s+/g, " "))
+      .filter((text) => text !== "this"),
+  );
+  return lists.reduce((longest, list) => (list.length > longest.length ? list : longest));
+}
+
+const modules = new Map();
 for (const [specifier, file] of files) {
   const module = checker.getSymbolAtLocation(program.getSourceFile(file));
-  if (module) visit(resolved(module.exports?.get("export=") ?? module), specifier, seen);
+  if (module) modules.set(specifier, resolved(module.exports?.get("export=") ?? module));
+}
+
+const children = new Map();
+function lookUp(dotted) {
+  if (modules.has(dotted) || !dotted.includes(".")) return modules.get(dotted);
+  const dot = dotted.lastIndexOf(".");
+  const owner = lookUp(dotted.slice(0, dot));
+  if (owner && !children.has(owner)) {
+    const exported = owner.flags & ts.SymbolFlags.Module ? checker.getExportsOfModule(owner) : [];
+    children.set(owner, new Map([...members(owner), ...exported].map((child) => [child.name, resolved(child)])));
+  }
+  return children.get(owner)?.get(dotted.slice(dot + 1));
+}
+
+if (process.argv[4] === "--ask") {
+  for (const asked of JSON.parse(fs.readFileSync(0, "utf8"))) {
+    const symbol = lookUp(asked);
+    if (symbol) found[asked] = longestSignature(symbol);
+  }
+} else {
+  const seen = new Set();
+  for (const [specifier, module] of modules) visit(module, specifier, seen);
 }
 console.log(JSON.stringify(found));

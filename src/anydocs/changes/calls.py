@@ -51,7 +51,8 @@ def _by_name(old: tuple[Parameter, ...], new: tuple[Parameter, ...]) -> Iterator
             yield from _kept(parameter, after[parameter.name])
         elif in_its_place and in_its_place.name in gained and not (parameter.optional or in_its_place.optional):
             del gained[in_its_place.name]
-            yield Difference(ChangeKind.MOVED, parameter.name, replacement=in_its_place.name)
+            if not takes_any:
+                yield Difference(ChangeKind.MOVED, parameter.name, replacement=in_its_place.name)
         elif not takes_any:
             yield _removed(parameter)
     took_any = any(parameter.name.startswith("*") for parameter in old)

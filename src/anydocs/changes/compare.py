@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from anydocs.catalog.symbol import Symbol, SymbolKind, own_name
 from anydocs.changes.calls import Difference, differences
@@ -15,6 +16,7 @@ _OTHER_MAJOR = re.compile(r"[./]v\d+[./]")  # a copy of an older API is not wher
 _ADDED = Difference(ChangeKind.ADDED)
 _DEEP = 3  # dots, as in `package.folder.module.Name`
 _VALUES = (SymbolKind.VARIABLE, SymbolKind.PROPERTY)
+_BY_TYPE = (SymbolKind.TYPE, SymbolKind.PROPERTY)
 
 
 def compare_apis(old: Sequence[Symbol], new: Sequence[Symbol], language: str) -> list[ApiChange]:
@@ -36,6 +38,7 @@ class _Comparison:
         self._old = old
         self._new = new
         self._language = language
+        self._tops = {_top(symbol.name) for symbol in old.exports if not symbol.internal}
         self._arrivals: dict[str, list[Symbol]] = defaultdict(list)  # exports that no old name leads to
         for symbol in new.exports:
             if not any(map(old.find, _names(symbol))):
@@ -47,28 +50,48 @@ class _Comparison:
 
     def changes(self) -> Iterator[ApiChange]:
         for symbol in self._old.exports:
-            yield from self._compare_export(symbol)
+            if self._is_importable(symbol):
+                yield from self._compare_export(symbol)
         yield from self._added_exports()
         self._compare_members()
         for (member, difference), findings in self._findings.items():
-            for owners in self._families(findings):
-                yield _member_change(member, difference, owners)
+            ending = f".{member}" if member else ""
+            for declarer, owners in self._families(findings).items():
+                owners.sort(key=partial(_prominence, declarer=declarer))
+                names = [name + ending for owner in owners for name in self._old.names(owner)]
+                yield _change(difference, names, internal=owners[0].internal or self._is_echo(owners[0], declarer))
+
+    def _is_importable(self, symbol: Symbol) -> bool:
+        """Private and borrowed types are symbols only while a public one needs them, so their absence says nothing."""
+        if not symbol.internal:
+            return True
+        return self._language == "python" and "._" not in symbol.name and _top(symbol.name) in self._tops
 
     def _compare_export(self, symbol: Symbol) -> Iterator[ApiChange]:
-        found = {name: self._new.find(name) for name in _names(symbol)}
+        found = {name: self._new.find(name) for name in self._old.names(symbol)}
         lost = [name for name in found if not found[name]]
         successor = next(filter(None, found.values()), None) or self._destination(symbol)
         if successor is None:
             if not all(map(self._went_with_module, lost)):
                 yield _change(_removal(symbol), lost, internal=symbol.internal)
             return
-        if lost:
+        if lost and not self._only_changed_home(symbol, lost):
             moved = Difference(ChangeKind.MOVED, replacement=successor.name, message=symbol.deprecated or "")
             is_reshuffle = symbol.name not in lost or (_is_buried(symbol) and _is_buried(successor))
             yield _change(moved, lost, internal=symbol.internal or is_reshuffle)
         for difference in differences(symbol, successor, self._language):
-            self._note("", difference, symbol, [symbol])
-        self._pairs.append((symbol, successor))
+            self._note("", difference, symbol, symbol)
+        if symbol.defined_at == successor.defined_at or not self._is_borrowed(symbol):
+            self._pairs.append((symbol, successor))
+
+    def _only_changed_home(self, symbol: Symbol, lost: list[str]) -> bool:
+        """It keeps its advertised name. The module that defined it is still there, and often imports it."""
+        home = symbol.defined_at.rpartition(".")[0]
+        return symbol.name not in lost and lost == [symbol.defined_at] and self._new.find(home) is not None
+
+    def _is_borrowed(self, symbol: Symbol) -> bool:
+        """Another package's, which one of the lower modules happens to import."""
+        return "." in symbol.parent and bool(symbol.defined_at) and _top(symbol.defined_at) not in self._tops
 
     def _destination(self, symbol: Symbol) -> Symbol | None:
         """The one new export that has its own name and kind."""
@@ -94,30 +117,30 @@ class _Comparison:
                     yield _change(_ADDED, _names(symbol), internal=False)
 
     def _compare_members(self) -> None:
-        # An inherited member is met through many classes, but compared once.
-        owners: dict[tuple[str, int, int], tuple[Symbol | None, Symbol | None, list[Symbol]]] = {}
-        nested: set[str] = set()
+        # An inherited member is met through many classes, but compared once: by its name and its two symbols.
+        known: dict[tuple[str, int, int], list[Difference]] = {}
+        entered: set[str] = set()
         for owner, successor in self._pairs:
             if not self._has_comparable_members(owner, successor):
                 continue
             before, after = self._old.members(owner), self._new.members(successor)
-            for name in before | after:
-                old, new = before.get(name), after.get(name)
+            if owner.kind is SymbolKind.MODULE:  # its exports are compared already
+                before = {name: member for name, member in before.items() if _is_inherited(owner, member)}
+                after = {name: after[name] for name in before if name in after}
+            for name, old in before.items():
+                new = after.get(name)
                 key = (name, id(old), id(new))
-                if key not in owners:
-                    if owner.kind is SymbolKind.MODULE and not _is_inherited(owner, old):
-                        continue  # an export
-                    owners[key] = (old, new, [])
-                    if old and new and old.name not in nested and self._old.has_members(old):
-                        nested.add(old.name)
+                found = known.get(key)
+                if found is None:
+                    found = known[key] = differences(old, new, self._language) if new else [_removal(old)]
+                    if new and self._old.has_members(old) and old.name not in entered and not name.startswith("_"):
+                        entered.add(old.name)
                         self._pairs.append((old, new))
-                owners[key][2].append(owner)
-        for (name, _, _), (old, new, met_in) in owners.items():
-            if old:
-                for difference in differences(old, new, self._language) if new else [_removal(old)]:
-                    self._note(name, difference, old, met_in)
-            elif new and not new.internal and not name.startswith("_"):
-                self._note(name, _ADDED, new, met_in)
+                for difference in found:
+                    self._note(name, difference, old, owner)
+            for name in () if owner.internal else sorted(after.keys() - before.keys()):
+                if not after[name].internal:
+                    self._note(name, _ADDED, after[name], owner)
 
     def _has_comparable_members(self, old: Symbol, new: Symbol) -> bool:
         """A value whose type could be told in only one version has not gained or lost its members by that."""
@@ -125,21 +148,28 @@ class _Comparison:
             return self._old.has_members(old) and self._new.has_members(new)
         return old.kind is not SymbolKind.MODULE or bool(old.bases)
 
-    def _note(self, member: str, difference: Difference, symbol: Symbol, owners: list[Symbol]) -> None:
+    def _note(self, member: str, difference: Difference, symbol: Symbol, owner: Symbol) -> None:
         # Python calls these for its users, who can do nothing about them, and overrides come and go.
         if not member.startswith("_") or member == "__call__":
-            self._findings[member, difference].setdefault(symbol.name, _Finding(symbol)).owners += owners
+            findings = self._findings[member, difference]
+            if symbol.name not in findings:
+                findings[symbol.name] = _Finding(symbol)
+            findings[symbol.name].owners.append(owner)
 
-    def _families(self, findings: dict[str, _Finding]) -> Iterator[list[Symbol]]:
-        """The owners, in one list where they share the symbol or repeat a base's change. The best known is first."""
+    def _families(self, findings: dict[str, _Finding]) -> dict[str, list[Symbol]]:
+        """The owners, by what declares the symbol. Those that repeat a base's change are listed with the base's."""
         by_declarer = {_declarer(finding): finding for finding in findings.values()}
         families: dict[str, list[Symbol]] = defaultdict(list)
         for finding in findings.values():
             lineage = self._old.lineage(finding.owners[0]) if len(findings) > 1 else []
             eldest = next((by_declarer[name] for name in reversed(lineage) if name in by_declarer), finding)
             families[_declarer(eldest)] += finding.owners
-        for declarer, owners in families.items():
-            yield sorted(owners, key=lambda owner: _prominence(owner, declarer))
+        return families
+
+    def _is_echo(self, owner: Symbol, declarer: str) -> bool:
+        """A field or a type alias that had the member from an advertised class, and now has another type."""
+        source = self._old.find(declarer)
+        return owner.kind in _BY_TYPE and source is not None and source is not owner and not source.internal
 
 
 def _declarer(finding: _Finding) -> str:
@@ -147,19 +177,22 @@ def _declarer(finding: _Finding) -> str:
 
 
 def _prominence(owner: Symbol, declarer: str) -> tuple[object, ...]:
-    return owner.internal, owner.kind in _VALUES, owner.name.count("."), owner.name != declarer, owner.name
+    is_indirect = owner.kind in _VALUES or owner.kind in _BY_TYPE
+    return owner.internal, is_indirect, owner.name.count("."), owner.name != declarer, owner.name
 
 
-def _is_inherited(module: Symbol, member: Symbol | None) -> bool:
+def _is_inherited(module: Symbol, member: Symbol) -> bool:
     """As `axios.get` is, from the default export."""
-    return (
-        member is not None and member.kind in (SymbolKind.METHOD, SymbolKind.PROPERTY) and member.parent != module.name
-    )
+    return member.kind in (SymbolKind.METHOD, SymbolKind.PROPERTY) and member.parent != module.name
 
 
 def _is_buried(symbol: Symbol) -> bool:
     """It stands deep in the package, and nothing above offers it."""
     return symbol.name == symbol.defined_at and symbol.name.count(".") >= _DEEP
+
+
+def _top(name: str) -> str:
+    return name.partition(".")[0].partition("/")[0]
 
 
 def _names(symbol: Symbol) -> list[str]:
@@ -168,12 +201,6 @@ def _names(symbol: Symbol) -> list[str]:
 
 def _removal(symbol: Symbol) -> Difference:
     return Difference(ChangeKind.REMOVED, message=symbol.deprecated or "")
-
-
-def _member_change(member: str, difference: Difference, owners: list[Symbol]) -> ApiChange:
-    ending = f".{member}" if member else ""
-    names = [name + ending for owner in owners for name in (owner.name, *owner.aliases)]
-    return _change(difference, names, internal=owners[0].internal)
 
 
 def _change(difference: Difference, names: list[str], *, internal: bool) -> ApiChange:

@@ -25,6 +25,16 @@ class Reach:
         owner = self.find(owner_name)
         return self.members(owner).get(last) if owner else None
 
+    def names(self, symbol: Symbol) -> list[str]:
+        """All that an export goes by, those under its module's aliases too. Its own is first."""
+        names = [symbol.name, *symbol.aliases]
+        module = self._named.get(symbol.parent)
+        if module is None or not module.aliases:
+            return names
+        ending = symbol.name.removeprefix(module.name)
+        paths = [alias for alias in module.aliases if "." in alias]  # not a global such as `_`
+        return list(dict.fromkeys([*names, *(path + ending for path in paths)]))
+
     def has_members(self, symbol: Symbol) -> bool:
         return bool(symbol.bases) or symbol.name in self._declared
 
@@ -33,7 +43,10 @@ class Reach:
         names = [symbol.name]
         seen = {symbol.name}
         for name in names:
-            for base in self._named[name].bases:
+            bases = self._named[name].bases
+            if seen.issuperset(bases):  # as usual in Python, where they are the whole order of lookup
+                continue
+            for base in bases:
                 if base not in seen and base in self._named:
                     seen.add(base)
                     names.append(base)
