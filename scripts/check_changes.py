@@ -4,11 +4,12 @@
 
 This installs both versions in scratch folders and RUNS THE PYTHON PACKAGES' CODE, which anydocs itself never does.
 
-oracle_python.py and npm_oracle.py say which names of the older version are public. One is removed if the newer version
-cannot reach it. A Python parameter is removed if no parameter has its name and there is no `**kwargs`; a TypeScript one,
-if the longest signature ends before it and has no rest parameter. A removal is reported if a change of kind `removed`
-or `moved` names it or what holds it, be that change marked internal or not. Such a change is true if the oracle sees its
-subject in the older version and not in the newer. It is not judged if the oracle sees it in neither.
+oracle_python.py and npm_oracle.py say which names of the older version are public. One is removed if the newer
+version cannot reach it. A Python parameter is removed if no parameter has its name and there is no `**kwargs`; a
+TypeScript one, if the longest signature ends before it and has no rest parameter. A removal is reported if a change
+of kind `removed` or `moved` names it or what holds it, be that change marked internal or not. Such a change is true
+if the oracle sees its subject in the older version and not in the newer. It is not judged if the oracle sees it in
+neither.
 """
 
 import argparse
@@ -61,7 +62,7 @@ class PythonRelease:
 
     def ask(self, names: list[str]) -> Names:
         program = self.folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
-        command = [program, "-E", _SCRIPTS / "check_changes_probe.py", self.folder / "answer.json"]
+        command: list[str | Path] = [program, "-E", _SCRIPTS / "check_changes_probe.py", self.folder / "answer.json"]
         subprocess.run(command, input=json.dumps(names).encode(), cwd=self.folder, capture_output=True, check=True)
         return _load(self.folder / "answer.json")
 
@@ -112,9 +113,8 @@ def _load(path: Path) -> Names:
 def api_of(release: Release) -> Api:
     kept = release.folder / "api.pickle"
     if not kept.exists():
-        api = release.read()
-        kept.write_bytes(pickle.dumps(api))
-    api = pickle.loads(kept.read_bytes())
+        kept.write_bytes(pickle.dumps(release.read()))
+    api: Api = pickle.loads(kept.read_bytes())
     return api
 
 

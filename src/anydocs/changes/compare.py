@@ -119,6 +119,7 @@ class _Comparison:
     def _compare_members(self) -> None:
         # An inherited member is met through many classes, but compared once: by its name and its two symbols.
         known: dict[tuple[str, int, int], list[Difference]] = {}
+        unchanged: dict[str, Symbol] = {}  # the newer symbol, by the older one's name: the quick way past most
         entered: set[str] = set()
         for owner, successor in self._pairs:
             if not self._has_comparable_members(owner, successor):
@@ -129,6 +130,8 @@ class _Comparison:
                 after = {name: after[name] for name in before if name in after}
             for name, old in before.items():
                 new = after.get(name)
+                if new is not None and unchanged.get(old.name) is new:
+                    continue
                 key = (name, id(old), id(new))
                 found = known.get(key)
                 if found is None:
@@ -136,6 +139,8 @@ class _Comparison:
                     if new and self._old.has_members(old) and old.name not in entered and not name.startswith("_"):
                         entered.add(old.name)
                         self._pairs.append((old, new))
+                if new and not found:
+                    unchanged[old.name] = new
                 for difference in found:
                     self._note(name, difference, old, owner)
             for name in () if owner.internal else sorted(after.keys() - before.keys()):

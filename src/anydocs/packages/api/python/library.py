@@ -18,6 +18,7 @@ from anydocs.packages.contents import Contents
 Thing = Definition | Module
 _COMPILED = re.compile(r"(?:\.[\w-]+)?\.(?:so|pyd)$")
 _WRAPPING = re.compile(r"[\w.]*(?:factory|wrap|cache|deprecat|decorat|alias)\w*\(\s*(?P<target>[\w.]+)\s*[,)]")
+_CLASS_ALIAS = re.compile(r"(?:(?:\w+\.)?Annotated\[\s*)?(?P<target>[A-Z_]\w*)(?:,|$)")  # `Url`, `Annotated[Url, ...]`
 _ACCESSOR = re.compile(r"\w*Accessor\(.*, *(?P<target>[\w.]+)\)")
 _MAX_ANCESTORS = 64  # SQLAlchemy's deepest classes have about 35
 _STANDARD = sys.stdlib_module_names | {"typing_extensions", "_typeshed"}
@@ -203,7 +204,7 @@ class Library:
         return next((found.members[name] for found in [owner, *self.ancestors(owner)] if name in found.members), None)
 
     def class_of(self, variable: Definition) -> Definition | None:
-        """The class that a variable is declared or made as."""
+        """The class that a variable is declared or made as, or is another name for."""
         if variable.kind is SymbolKind.PROPERTY and "Accessor(" not in variable.value:
             return None
         if variable in self._classes:
@@ -214,7 +215,9 @@ class Library:
         if variable.kind is SymbolKind.PROPERTY:  # only one that is there to group methods, as in `Series.str.lower`
             accessor = _ACCESSOR.fullmatch(variable.value)
             name = accessor["target"] if accessor else ""
-        found = self.resolve(variable.module, name) if is_dotted(name) else None
+        alias = None if name else _CLASS_ALIAS.match(variable.value)
+        name = alias["target"] if alias else name
+        found = self.resolve(variable.module, name, abroad=bool(alias)) if is_dotted(name) else None
         if isinstance(found, Definition) and found.kind is SymbolKind.CLASS:
             self._classes[variable] = found
         return self._classes[variable]
