@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import takewhile
 from typing import NamedTuple
 
 from anydocs.text.blocks import Block, Kind
@@ -62,6 +63,10 @@ def edits_between(old: Page, new: Page) -> list[Edit]:
         return []
     before, after = _sections(old), _sections(new)
     partners = _partners(before, after)
+    if partners.get(len(after) - 1) != len(before) - 1:  # a footer has passed from one last section to another
+        footer = set(_sentences(_shared_end(old.sections[-1].blocks, new.sections[-1].blocks)))
+        for last in (before[-1], after[-1]):
+            last.sentences[:] = [sentence for sentence in last.sentences if sentence not in footer]
     edits = []
     for number, section in enumerate(after):
         edit = Edit(EditKind.NEW_SECTION, new.path, new.title, section.heading, section.anchor)
@@ -102,6 +107,11 @@ def _changed_texts(edit: Edit) -> tuple[str, ...]:
         return ()
     heading = () if edit.kind == EditKind.CHANGED else (f"# {edit.heading}",)
     return (*heading, *edit.removed, *edit.added)
+
+
+def _shared_end(old: Sequence[Block], new: Sequence[Block]) -> list[Block]:
+    pairs = zip(reversed(old), reversed(new), strict=False)
+    return [block for block, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
 
 
 def _partners(before: list[_Section], after: list[_Section]) -> dict[int, int]:
