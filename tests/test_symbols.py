@@ -4,6 +4,7 @@ import shutil
 from contextlib import closing
 from unittest.mock import Mock
 
+import numpy as np
 import pytest
 from support.product import agent, build, refs, write_files, write_source
 from support.registry import wheel
@@ -12,10 +13,12 @@ from anydocs.builder.job import Job
 from anydocs.builder.report import Watcher
 from anydocs.builder.source import build_index
 from anydocs.catalog.spec_files import load_source
-from anydocs.catalog.symbol import Parameter, SymbolKind
+from anydocs.catalog.symbol import Parameter, Symbol, SymbolKind, entry_path
+from anydocs.index.entries import ENTRY_FACTS, entry_facts
 from anydocs.index.reader import Index
 from anydocs.release.manifest import Manifest
 from anydocs.settings import Settings
+from anydocs.text.page import Page, Section
 
 README = """# Otter
 
@@ -174,3 +177,13 @@ def test_a_twin_leads_only_when_it_is_asked_for(docs):
 
 def test_an_entry_is_never_taken_for_a_changelog(docs):
     assert refs(docs.search("list the edits of rows", source="otter"))[0] == "otter/api/otter.Table.changelog"
+
+
+@pytest.mark.parametrize(
+    ("name", "is_twin"),
+    [("otter.v1.dial", True), ("otter/v3.dial", True), ("otter.dial", False), ("otter.ipv4.dial", False)],
+)
+def test_a_name_that_only_a_numbered_edition_has_gives_way(name, is_twin):
+    page = Page(entry_path(name), "", name, "", (Section(1, name, "", ()),))
+    facts = np.frombuffer(entry_facts([page], [Symbol(name=name, kind=SymbolKind.FUNCTION)]), ENTRY_FACTS)
+    assert facts["twin"].tolist() == [is_twin]

@@ -32,6 +32,8 @@ TWIN_MARK = re.compile(
     r"(?:Async|Beta|Legacy|Experimental|Unstable)(?![a-z])"
     r"|(?<![a-z])(?:asyncio|async|aio|beta|legacy|compat|experimental|unstable|v\d+)(?![a-z0-9])[._/]?"
 )
+# A package keeps its last major version under a path such as `.v1.`, with the very names that the current one dropped.
+_IN_A_NUMBERED_EDITION = re.compile(r"[./]v\d+(?:[./]|$)")
 _NAME = re.compile(r"[\w$]+")
 _CODE_SPAN = re.compile(r"`[^`\n]+`")
 _EXAMPLE = re.compile(r"^(?:>>> |import |from |const |await )|// ?=>", re.M)
@@ -51,11 +53,12 @@ def entry_facts(pages: Sequence[Page], symbols: Sequence[Symbol]) -> bytes:
             title_parts = page.title.replace("/", ".").split(".")
             is_member = symbol.kind in (SymbolKind.METHOD, SymbolKind.PROPERTY) and len(title_parts) > 1
             plain_name = TWIN_MARK.sub("", symbol.name)
+            has_plain_form = plain_name != symbol.name and by_path.get(entry_path(plain_name), symbol) is not symbol
             facts[number] = (
                 True,
                 symbol.internal,
                 any(other.deprecated is not None for other in (symbol, *holders)),
-                plain_name != symbol.name and by_path.get(entry_path(plain_name), symbol) is not symbol,
+                has_plain_form or bool(_IN_A_NUMBERED_EDITION.search(symbol.name)),
                 symbol.kind in (SymbolKind.TYPE, SymbolKind.INTERFACE),
                 symbol.kind is SymbolKind.PROPERTY,
                 symbol.kind is SymbolKind.MODULE,
