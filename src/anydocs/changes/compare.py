@@ -151,7 +151,9 @@ class _Comparison:
         """A value whose type could be told in only one version has not gained or lost its members by that."""
         if old.kind in _VALUES or new.kind in _VALUES:
             return self._old.has_members(old) and self._new.has_members(new)
-        return old.kind is not SymbolKind.MODULE or bool(old.bases)
+        if old.kind is SymbolKind.MODULE:
+            return bool(old.bases)
+        return self._old.has_members(old) or self._new.has_members(new)
 
     def _note(self, member: str, difference: Difference, symbol: Symbol, owner: Symbol) -> None:
         # Python calls these for its users, who can do nothing about them, and overrides come and go.
@@ -163,10 +165,12 @@ class _Comparison:
 
     def _families(self, findings: dict[str, _Finding]) -> dict[str, list[Symbol]]:
         """The owners, by what declares the symbol. Those that repeat a base's change are listed with the base's."""
+        if len(findings) == 1:
+            return {_declarer(finding): finding.owners for finding in findings.values()}
         by_declarer = {_declarer(finding): finding for finding in findings.values()}
         families: dict[str, list[Symbol]] = defaultdict(list)
         for finding in findings.values():
-            lineage = self._old.lineage(finding.owners[0]) if len(findings) > 1 else []
+            lineage = self._old.lineage(finding.owners[0])
             eldest = next((by_declarer[name] for name in reversed(lineage) if name in by_declarer), finding)
             families[_declarer(eldest)] += finding.owners
         return families

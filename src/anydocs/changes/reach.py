@@ -14,6 +14,7 @@ class Reach:
         for name, symbol in self._named.items():
             owner, _, last = name.rpartition(".")
             self._declared[owner][last] = symbol
+        self._lineages: dict[str, list[str]] = {}
         self._members: dict[str, dict[str, Symbol]] = {}
         modules = {"", *(symbol.name for symbol in symbols if symbol.kind is SymbolKind.MODULE)}
         self.exports = [symbol for symbol in symbols if symbol.parent in modules]  # all but members
@@ -40,7 +41,9 @@ class Reach:
 
     def lineage(self, symbol: Symbol) -> list[str]:
         """Itself, then its bases and theirs. They may form a cycle."""
-        names = [symbol.name]
+        if symbol.name in self._lineages:
+            return self._lineages[symbol.name]
+        names = self._lineages[symbol.name] = [symbol.name]
         seen = {symbol.name}
         for name in names:
             bases = self._named[name].bases
