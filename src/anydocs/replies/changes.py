@@ -39,7 +39,7 @@ def _lines(result: PackageChanges, query: str, quote_chars: int) -> list[Line]:
     lines: list[Line] = [[f"{span}: {result.total:,} API change{'' if result.total == 1 else 's'}{about}."]]
     lines += [[Note(note)] for note in result.notes if result.part == 1]
     if result.total and result.files is not None and not result.touching and result.part == 1:
-        lines.append([f"None was found to touch this project ({result.files:,} files read)."])
+        lines.append([f"None was found to touch this project (files read: {result.files:,})."])
     heading = ""
     for entry in result.entries:
         if heading != (heading := _heading(entry, result)):
