@@ -51,8 +51,8 @@ def _visible(control: re.Match[str]) -> str:
 
 
 def _safe_section(section: Section) -> Section:
-    return replace(
-        section,
+    return Section(
+        level=section.level,
         heading=one_line(section.heading),
         anchor=safe_name(section.anchor),
         blocks=tuple(map(_safe_block, section.blocks)),

@@ -50,11 +50,18 @@ def token_terms(token: str) -> tuple[str, ...]:
     words = _ALPHANUMERICS.findall(token)
     wholes = [token, token.lstrip("-./@$"), *_SEPARATOR.split(token)] if words != [token] else []
     found = [whole.lower() for whole in wholes if not whole.isalnum() and len(whole) > 1]
+    if token.isupper() and token != "I" and token.lower() in STOP_WORDS:  # a keyword, such as WHERE
+        found.append(stem(token))
     for word in words:
-        humps = _HUMPS.findall(word) if word.isascii() and len(word) <= MAX_TERM_CHARS else []
-        parts = [word, *humps] if 1 < len(humps) <= _MAX_HUMPS else [word]
-        found += [stem(part) for part in parts if part.lower() not in STOP_WORDS or part == token.upper() != "I"]
-    return tuple(dict.fromkeys(term for term in found if len(term) <= MAX_TERM_CHARS))
+        found += _word_terms(word)
+    return tuple(dict.fromkeys([term for term in found if len(term) <= MAX_TERM_CHARS]))
+
+
+@lru_cache(maxsize=5_000)  # names share their words
+def _word_terms(word: str) -> tuple[str, ...]:
+    humps = _HUMPS.findall(word) if word.isascii() and len(word) <= MAX_TERM_CHARS else []
+    parts = [word, *humps] if 1 < len(humps) <= _MAX_HUMPS else [word]
+    return tuple(stem(part) for part in parts if part.lower() not in STOP_WORDS)
 
 
 @lru_cache(maxsize=5_000)  # names share their parts

@@ -87,7 +87,7 @@ def _variable(entry: Symbol, thing: Definition, doc: str, deprecated: str | None
     is_type = last_name(thing.annotation) == "TypeAlias" or _TYPE_ALIAS.match(thing.value)
     kind = SymbolKind.TYPE if is_type else SymbolKind.VARIABLE
     value = thing.value
-    is_described = re.search(r"\b(?:description|doc|deprecated)=", value)
+    is_described = "=" in value and re.search(r"\b(?:description|doc|deprecated)=", value)  # a table can be huge
     node = parse_expression(value) if is_described or ("\n" in value and len(value) < 2 * _MAX_TYPE_CHARS) else None
     if node:
         value = one_line(node)
