@@ -202,7 +202,7 @@ def test_the_workflow_publishes_on_change_only_and_keeps_a_failed_source(serve, 
     site.routes["/one/page-0.md"] = "# Changed"
     del site.routes["/two/llms.txt"]
     assert workflow() == ([0, 1], 2)
-    assert [name[:4] for name in first ^ set(latest.routes)] == ["/one", "/one"]
+    assert [name[:4] for name in first ^ set(latest.routes)] == ["/one"] * 3  # its two indexes, and its history
     assert {f"/{entry['file']}" for entry in manifest(tmp_path / "release").values()} | {"/manifest.json"} == set(
         latest.routes
     )
