@@ -203,9 +203,8 @@ def test_the_workflow_publishes_on_change_only_and_keeps_a_failed_source(serve, 
     del site.routes["/two/llms.txt"]
     assert workflow() == ([0, 1], 2)
     assert [name[:4] for name in first ^ set(latest.routes)] == ["/one"] * 3  # its two indexes, and its history
-    assert {f"/{entry['file']}" for entry in manifest(tmp_path / "release").values()} | {"/manifest.json"} == set(
-        latest.routes
-    )
+    indexes = {f"/{entry['file']}" for entry in manifest(tmp_path / "release").values()}
+    assert indexes | {"/manifest.json", "/one.history.zst"} == set(latest.routes)
 
 
 @pytest.mark.parametrize(("idle_days", "commits"), [(10, "1"), (50, "2")])
