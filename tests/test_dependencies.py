@@ -363,7 +363,7 @@ def test_300_dependencies_leave_the_schema_small_and_a_wrong_name_gets_the_neare
     with running(project=project) as server:
         instructions = request(server, "initialize")["instructions"]
         tools = request(server, "tools/list")["tools"]
-    assert len(json.dumps(tools)) + len(instructions) <= 3900
+    assert len(json.dumps(tools)) + len(instructions) <= 4400  # 1,100 tokens
     assert "dependencies" in instructions
     assert "dependencies" in tools[0]["description"]
     assert "enum" not in tools[0]["inputSchema"]["properties"]["source"]

@@ -118,7 +118,8 @@ def test_the_fit_writes_every_table_as_code_that_loads(questions, vector_index, 
     assert run(fit_weights, questions).exit_code == 0
     after = runpy.run_path(str(weights_file))
     for name in filter(str.isupper, before):
-        assert before[name] != after[name] == getattr(weights, name)
+        assert after[name] == getattr(weights, name)
+        assert (before[name] == after[name]) == name.startswith("PACKAGE_")  # those have a fit of their own
     assert after["SECOND_PASS"].old == fit_weights.FIXED.old
     assert after["SECOND_PASS"].coverage > 0
     assert after["SECOND_PASS_WORDS"].cosine == 0
