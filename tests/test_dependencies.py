@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import subprocess
 import threading
 from dataclasses import replace
 
@@ -95,6 +96,16 @@ def test_two_projects_get_their_own_versions_and_a_third_builds_nothing(tmp_path
         assert "100 hours" in third.search("walrus rests", source="floe")
     assert len(built) == 2
     assert pointers(home).keys() == built.keys()
+
+
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_a_copy_that_came_with_a_clone_serves_no_other_project(tmp_path, is_committed):
+    cloned, mine = (npm_project(tmp_path / name, {"floe": "1.0.0"}) for name in ("cloned", "mine"))
+    write_files(cloned, {"node_modules/floe/README.md": "# floe\n\nA walrus rests once you run this script.\n"})
+    subprocess.run(["git", "init", "-q", cloned], check=True)
+    subprocess.run(["git", "-C", cloned, "add", "-f", "." if is_committed else "package.json"], check=True)
+    assert "this script" in cli("search", "walrus", "-s", "floe", project=cloned).stdout
+    assert ("100 hours" in cli("search", "walrus", "-s", "floe", project=mine).stdout) == is_committed
 
 
 def test_a_running_server_follows_the_lock_and_tells_of_a_broken_one(tmp_path):

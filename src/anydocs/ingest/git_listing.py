@@ -7,7 +7,7 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,6 +55,25 @@ def list_unignored(folder: Path, environ: Mapping[str, str]) -> GitListing:
         git = _Git(Path(scratch), folder, environ)
         git.run(folder, "init", "--quiet")
         return git.listing(folder)
+
+
+def committed_among(folders: Iterable[Path], project: Path, environ: Mapping[str, str]) -> set[Path]:
+    """Those that came with the repository around the project, wherever links lead. Raises IngestError."""
+    top = repository_around(project.resolve())
+    if top is None:
+        return set()
+    listed = _Git(top / ".git", top, environ).run(top, "ls-files", "-z", "--cached").stdout
+    names = set(os.fsdecode(listed).split("\0"))
+    holders = {name.rpartition("/")[0] for name in names}
+
+    def is_committed(folder: Path) -> bool:
+        if not folder.is_relative_to(top):
+            return False
+        inside = folder.relative_to(top)
+        in_a_submodule = any(above.as_posix() in names for above in (inside, *inside.parents))
+        return in_a_submodule or inside.as_posix() in holders
+
+    return {folder for folder in folders if is_committed(folder.resolve())}
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
@@ -13,6 +13,7 @@ from anydocs import files
 from anydocs.catalog.dependency import Basis, Dependency, Provenance
 from anydocs.catalog.key import short_hash
 from anydocs.catalog.package import Ecosystem, Package
+from anydocs.errors import IngestError
 from anydocs.packages.project import read_project
 from anydocs.settings import Settings
 from anydocs.store.store import UNREADABLE
@@ -77,7 +78,7 @@ def read_list(settings: Settings, folder: Path) -> DependencyList:
     stamps = stamps_of(watched)
     if any(0 <= files.age(Path(path)) <= time.time() - started for path in watched if files.stamp(path)):
         stamps = ""  # one changed while they were being read
-    pins = _pins(settings, project.dependencies) if project.dependencies else []
+    pins = _pins(settings, folder, project.dependencies) if project.dependencies else []
     values = {
         "direct": [asdict(pin) for pin in pins if pin.dependency.direct],
         "indirect": [asdict(pin) for pin in pins if not pin.dependency.direct],
@@ -91,15 +92,25 @@ def read_list(settings: Settings, folder: Path) -> DependencyList:
     return _from_json(json.loads(text))
 
 
-def _pins(settings: Settings, dependencies: Iterable[Dependency]) -> list[Pin]:
+def _pins(settings: Settings, folder: Path, dependencies: Sequence[Dependency]) -> list[Pin]:
+    from anydocs.ingest.git_listing import committed_among
     from anydocs.packages.opener import Opener
 
+    # A copy that came with a clone may say anything, so it must not serve other projects with the same pin.
+    copies = {one.installed for one in dependencies if one.installed}
+    try:
+        committed = committed_among(copies, folder, settings.environ) if copies else set()
+    except IngestError:
+        committed = copies
     with Opener(settings) as opener:
-        return [Pin(one, _place(one, opener.is_private(one)), _imports(one)) for one in dependencies]
+        return [
+            Pin(one, _place(one, is_apart=opener.is_private(one) or one.installed in committed), _imports(one))
+            for one in dependencies
+        ]
 
 
-def _place(dependency: Dependency, is_private: bool) -> str:
-    if dependency.provenance is Provenance.REGISTRY and not is_private:
+def _place(dependency: Dependency, *, is_apart: bool) -> str:
+    if dependency.provenance is Provenance.REGISTRY and not is_apart:
         return ""
     return f"{dependency.provenance} {dependency.installed or dependency.folder}"
 

@@ -22,7 +22,7 @@ _BEFORE_A_NAME = re.compile(r"(?:^|\b(?:in|with|from|use|using|import|does) |[\"
 @dataclass(frozen=True)
 class Pin:
     dependency: Dependency
-    place: str = ""  # where a private, git or path package is from: others of its name and version are not the same
+    place: str = ""  # where a private, git, path or committed package is from: its namesakes are not the same
     imports: tuple[str, ...] = ()  # the names that code imports it by
 
     @property
