@@ -178,3 +178,23 @@ def test_where_nothing_may_be_fetched_only_held_versions_are_compared(registry, 
         assert "floe.legacy" in docs.call("list_changes", source="pypi:floe", since="1.0.0", until="2")
         assert "not held" in docs.error("list_changes", source="pypi:floe", since="1.0.0", until="3.0.0")
     assert len(registry.paths) == asked
+
+
+def test_a_default_that_became_none_follows_the_rest_of_what_touches_the_project(registry, project):
+    old = "def cut(strict=False): ...\nclass Saw:\n    def hum(self): ...\ndef saw() -> Saw: ...\n"
+    new = old.replace("False", "None").replace("def hum", "def _hum")
+    registry.add_python("berg", "1.0.0", {"berg/__init__.py": old})
+    registry.add_python("berg", "2.0.0", {"berg/__init__.py": new})
+    write_files(project, {"app.py": "import berg\nberg.cut()\nberg.saw().hum()\n"})
+    reply = cli("changes", "pypi:berg@1.0.0").stdout
+    assert reply.index("app.py:3 (probably)") < reply.index("app.py:2")
+
+
+def test_a_short_query_word_is_not_found_in_the_middle_of_another(registry, project):
+    names = ("IpVersion", "AnyIP", "to_ip", "Pipeline", "joinedload")
+    old = "".join(f"def {name}(): ...\n" for name in ("stay", *names))
+    registry.add_python("berg", "1.0.0", {"berg/__init__.py": old})
+    registry.add_python("berg", "2.0.0", {"berg/__init__.py": "def stay(): ...\n"})
+    for query, expected in [("ip", ["IpVersion", "AnyIP", "to_ip"]), ("load", ["joinedload"])]:
+        reply = cli("changes", "pypi:berg@1.0.0", "--query", query).stdout
+        assert [name for name in names if name in reply] == expected

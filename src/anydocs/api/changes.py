@@ -1,5 +1,6 @@
 """What changed between two versions of a package: first what touches the project, then what breaks, then the rest."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -26,6 +27,8 @@ _NAMES_IN_ENTRY = 10
 _COMPARISONS_KEPT = 4
 _MOST_EXPLAINED_FOR_QUERY = 150
 _QUERY_WORDS = 20
+_SHORT_WORD = 3  # letters
+_WORD_START = r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z])|(?=[A-Z][a-z]))"
 _KINDS = list(ChangeKind)
 
 
@@ -131,15 +134,21 @@ def _about(query: str, changes: list[ApiChange], old: Index, new: Index) -> list
         return changes
     words = [word for word in tokens(query.lower())[:_QUERY_WORDS] if word not in STOP_WORDS] or [query.lower().strip()]
     explained = explain(changes, old, new) if len(changes) <= _MOST_EXPLAINED_FOR_QUERY else changes
-    forms = [(word, stem(word)) for word in words]
+    patterns = [_pattern_of(word) for word in words]
     scores = []
     for change in explained:
         sentence = change.explanation.sentence if change.explanation else ""
         names = (name + "." + change.parameter for name in (change.name, *change.other_names))
-        said = " ".join([change.kind, *names, change.replacement, change.message, sentence]).lower()
-        scores.append(sum(word in said or root in said for word, root in forms))
+        said = " ".join([change.kind, *names, change.replacement, change.message, sentence])
+        scores.append(sum(bool(pattern.search(said)) for pattern in patterns))
     best = max(scores, default=0)
     return [change for change, score in zip(changes, scores, strict=True) if score and score == best]
+
+
+def _pattern_of(word: str) -> re.Pattern[str]:
+    """A short word must start a word of the name: "ip" is in IpVersion, and not in Pipeline."""
+    start = _WORD_START if len(word) <= _SHORT_WORD else ""
+    return re.compile(f"{start}(?i:{re.escape(word)}|{re.escape(stem(word))})")
 
 
 def _entries(changes: Sequence[ApiChange], usage: Usage) -> list[Entry]:
@@ -152,12 +161,17 @@ def _entries(changes: Sequence[ApiChange], usage: Usage) -> list[Entry]:
             subject = change.parameter or (change.kind is not ChangeKind.ADDED and change.name)
             key = (change.kind, subject, change.before, change.after, change.replacement, change.message)
             groups.setdefault(key, []).append(change)
-    touching.sort(key=lambda entry: all(place.is_guess for place in entry.places))
+    touching.sort(key=lambda entry: (_is_now_unset(entry.change), all(place.is_guess for place in entry.places)))
     return touching + [
         Entry(group[start], tuple(change.name for change in group[start + 1 : start + _NAMES_IN_ENTRY]))
         for group in groups.values()
         for start in range(0, len(group), _NAMES_IN_ENTRY)
     ]
+
+
+def _is_now_unset(change: ApiChange) -> bool:
+    """A default that became None is mostly the old one, now chosen further in."""
+    return change.kind is ChangeKind.DEFAULT and change.after == "None"
 
 
 def _part_of(entries: list[Entry], part: int) -> tuple[list[Entry], list[Entry], int]:
