@@ -116,7 +116,7 @@ def test_a_new_install_is_told_each_edit_under_its_date_and_nothing_else(release
         return replace(page, sections=page.sections[:1]) if page.path == "keys" else page
 
     with monkeypatch.context() as patch:
-        patch.setattr("anydocs.builder.source.indexer_id", lambda: "another")
+        patch.setattr("anydocs.builder.job.indexer_id", lambda: "another")
         patch.setattr(collect, "make_page", other_parser)
         releases.edit("hooks", "call you back", "call you twice")
         releases.day(8)

@@ -3,9 +3,16 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from anydocs.catalog.key import short_hash
 from anydocs.catalog.spec import Source
 from anydocs.index.entry import Entry
+from anydocs.index.summary import indexer_id
 from anydocs.settings import Settings
+
+
+def recipe_of(spec: Source) -> str:
+    """It changes with the spec and with the indexer: all that decides what is made of the same files."""
+    return short_hash(indexer_id() + spec.model_dump_json())
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,10 +10,9 @@ from itertools import chain
 from anydocs import files
 from anydocs.builder.collect import collect
 from anydocs.builder.history import record_build
-from anydocs.builder.job import Job
+from anydocs.builder.job import Job, recipe_of
 from anydocs.builder.report import Report, Watcher
 from anydocs.catalog.holdings import Holdings
-from anydocs.catalog.key import short_hash
 from anydocs.catalog.label import Label
 from anydocs.catalog.package import Package
 from anydocs.catalog.symbol import Symbol
@@ -23,7 +22,6 @@ from anydocs.index.changes import Changes, changes_between
 from anydocs.index.content import Content, prepare_content
 from anydocs.index.entry import Entry, name_by_content
 from anydocs.index.reader import Index
-from anydocs.index.summary import indexer_id
 from anydocs.index.writer import write_index
 from anydocs.text.editions.declared import Declared
 from anydocs.text.page import Page
@@ -80,7 +78,7 @@ class _Build:
         self._symbols: Sequence[Symbol] = ()
         self._vectors = job.model is not None and job.spec.vectors
         # A page that answers 304 is not read again, so a change to the indexer or the spec must fetch anew.
-        recipe = short_hash(indexer_id() + job.spec.model_dump_json())
+        recipe = recipe_of(job.spec)
         self._recipe = job.last.recipe if job.last and not job.fetch else recipe
 
     def entry(self) -> Entry:

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+from anydocs.catalog.key import id_from
 from anydocs.errors import RequestError
 
 _WRITTEN = re.compile(r"(pypi|npm)\s*:\s*(@?[^@=\s]*)\s*(?:(?:@|==)\s*(.*))?", re.I | re.S)
 _VERSION = re.compile(r"[A-Za-z0-9][A-Za-z0-9.+!_-]{0,99}")
-_MAX_ID_CHARS = 64
 
 
 class Ecosystem(StrEnum):
@@ -55,8 +55,7 @@ class Package:
     @property
     def plain_id(self) -> str:
         """The source id that it gets where that is free."""
-        words = re.sub(r"[^a-z0-9]+", "-", self.name.lower()).strip("-")
-        return (words if words[:1].isalpha() else f"{self.ecosystem}-{words}")[:_MAX_ID_CHARS]
+        return id_from(self.name, prefix=self.ecosystem)
 
     def __str__(self) -> str:
         return f"{self.ecosystem}:{self.name}@{self.version}" if self.version else f"{self.ecosystem}:{self.name}"

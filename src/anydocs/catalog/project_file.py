@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 import yaml
 
+from anydocs.catalog.key import id_from
 from anydocs.catalog.package import Ecosystem, Package
 from anydocs.catalog.spec import Source
 from anydocs.catalog.spec_files import read_yaml, source_from_keys
@@ -18,7 +19,6 @@ from anydocs.settings import SOURCE_ID
 NAME = "anydocs.yaml"
 _KEYS = ("sources", "exclude", "defaults")
 _SWITCH = {"true": True, "yes": True, "on": True, "": True, "false": False, "no": False, "off": False}
-_MAX_ID_CHARS = 64
 # What a bare address is read as, by how it ends. Anything else is crawled; `anydocs add --project` looks closer.
 _STRATEGY_BY_ENDING = {"llms.txt": "llms-txt", "llms-full.txt": "llms-full", ".xml": "sitemap", ".git": "git"}
 
@@ -130,5 +130,4 @@ def _implied_keys(entry: str, folder: Path) -> dict[str, str]:
 
 
 def _id_from(name: str) -> str:
-    words = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")
-    return (words if words[:1].isalpha() else f"docs-{words}".rstrip("-"))[:_MAX_ID_CHARS]
+    return id_from(name, prefix="docs").rstrip("-")

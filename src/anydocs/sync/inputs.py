@@ -8,12 +8,12 @@ from functools import lru_cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from anydocs.builder.job import recipe_of
 from anydocs.catalog.key import short_hash
 from anydocs.catalog.spec import Source
 from anydocs.catalog.strategies import FolderSource
 from anydocs.errors import AnydocsError
 from anydocs.index.connections import Database
-from anydocs.index.summary import indexer_id
 from anydocs.ingest.formats import DATA_SUFFIXES, SUFFIXES
 from anydocs.sync.plan import Reach
 
@@ -31,11 +31,7 @@ def reach_of(spec: Source) -> Reach:
 
 def fingerprint_of(spec: Source, index_file: Path | None = None) -> str:
     """It changes with the spec, the indexer, each document of a source on disk, and what its last index included."""
-    return spec_print(spec) + stamps_print(spec, index_file)
-
-
-def spec_print(spec: Source) -> str:
-    return short_hash(indexer_id() + spec.model_dump_json())
+    return recipe_of(spec) + stamps_print(spec, index_file)
 
 
 def stamps_print(spec: Source, index_file: Path | None = None) -> str:

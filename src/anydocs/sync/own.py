@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from anydocs import files
-from anydocs.builder.job import Job
+from anydocs.builder.job import Job, recipe_of
 from anydocs.builder.report import Watcher
 from anydocs.catalog.key import SourceKey
 from anydocs.catalog.spec import Source
@@ -15,7 +15,7 @@ from anydocs.index.entry import Entry
 from anydocs.settings import MANUAL
 from anydocs.store import format_1
 from anydocs.store.cleanup import erase
-from anydocs.sync.inputs import spec_print, stamps_print
+from anydocs.sync.inputs import stamps_print
 from anydocs.sync.providers.building import lasting_history
 from anydocs.sync.providers.own import OwnProvider
 from anydocs.sync.registry import Registry
@@ -77,7 +77,7 @@ def add_source(
             return None
         store.forget(key)  # whatever an earlier source of this id left
         file = save_source(registry, finish(report.entry))
-        store.point(key, report.entry, spec_print(load_source(file)) + stamps)
+        store.point(key, report.entry, recipe_of(load_source(file)) + stamps)
     return file
 
 
